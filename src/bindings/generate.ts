@@ -1,0 +1,21 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+// The package's root import throws, as it loads a dependency that it does not declare.
+import { TerraformProviderGenerator } from '@cdktf/provider-generator/lib/get/generator/provider-generator.js';
+import { CodeMaker } from 'codemaker';
+import schema from './ibm.schema.json' with { type: 'json' };
+import { ibmProvider } from './provider.js';
+
+const outDir = join(import.meta.dirname, 'generated');
+const versions = Object.keys(schema.provider_schemas).map((address) => [address, ibmProvider.version]);
+const code = new CodeMaker();
+const generator = new TerraformProviderGenerator(code, {
+  ...schema,
+  provider_versions: Object.fromEntries(versions),
+} as never);
+
+generator.generate({ ...ibmProvider, fqn: ibmProvider.source, isModule: false } as never);
+await code.save(outDir);
+
+// The barrels' imports lack extensions, and would load every type at once.
+for (const barrel of ['index.ts', 'lazy-index.ts']) await rm(join(outDir, 'providers', ibmProvider.name, barrel));

@@ -1,0 +1,36 @@
+/** The exit codes of openshift-install, plus 2 for a plan that found changes. */
+export const ExitCode = {
+  done: 0,
+  other: 1,
+  changes: 2,
+  config: 3,
+  infrastructure: 4,
+  bootstrap: 5,
+  install: 6,
+  operators: 7,
+  interrupted: 8,
+} as const;
+export type ExitCode = (typeof ExitCode)[keyof typeof ExitCode];
+
+/** A failure that we can explain: the message names the cause, and `next` what to do about it. */
+export class InstallerError extends Error {
+  readonly next: string | undefined;
+
+  constructor(
+    readonly exitCode: ExitCode,
+    message: string,
+    options: { next?: string; cause?: unknown } = {},
+  ) {
+    super(message, { cause: options.cause });
+    this.next = options.next;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** A heading over an indented list, for errors that report several things at once. */
+export function listed(heading: string, items: readonly string[]): string {
+  return [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n');
+}
