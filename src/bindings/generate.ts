@@ -1,10 +1,16 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-// The package's root import throws, as it loads a dependency that it does not declare.
-import { TerraformProviderGenerator } from '@cdktf/provider-generator/lib/get/generator/provider-generator.js';
 import { CodeMaker } from 'codemaker';
 import schema from './ibm.schema.json' with { type: 'json' };
 import { ibmProvider } from './provider.js';
+
+// Loading the generator runs `terraform version` and reports any trouble to HashiCorp. Generating needs neither.
+process.env.CHECKPOINT_DISABLE = '1';
+process.env.CDKTF_LOG_LEVEL = 'off';
+// The package's root import throws, as it loads a dependency that it does not declare.
+const { TerraformProviderGenerator } = await import(
+  '@cdktf/provider-generator/lib/get/generator/provider-generator.js'
+);
 
 const outDir = join(import.meta.dirname, 'generated');
 const versions = Object.keys(schema.provider_schemas).map((address) => [address, ibmProvider.version]);
