@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+
+export interface Release {
+  version: string;
+  /** The 22 of 4.22.3. */
+  minor: number;
+  architecture: string;
+}
+
+const imageRegions = [
+  'au-syd',
+  'br-sao',
+  'ca-tor',
+  'eu-de',
+  'eu-es',
+  'eu-gb',
+  'jp-osa',
+  'jp-tok',
+  'us-east',
+  'us-south',
+];
+
+export function chosenRelease(env: NodeJS.ProcessEnv): Release {
+  const asked = env.SANDBOX_OPENSHIFT_VERSION || '4.22.3';
+  const parts = /^4\.(\d+)(\.\S+)?$/.exec(asked);
+  if (!parts) throw new Error(`SANDBOX_OPENSHIFT_VERSION must look like 4.15 or 4.22.3, not "${asked}"`);
+  return {
+    version: parts[2] ? asked : `${asked}.0`,
+    minor: Number(parts[1]),
+    architecture: env.SANDBOX_OPENSHIFT_ARCHITECTURE || 'ppc64le',
+  };
+}
+
+function digest(algorithm: string, release: Release): string {
+  return createHash(algorithm).update(`${release.version}-${release.architecture}`).digest('hex');
+}
+
+export function releaseImage(release: Release): string {
+  return `quay.io/openshift-release-dev/ocp-release@sha256:${digest('sha256', release)}`;
+}
+
+export function versionText(release: Release): string {
+  return [
+    `openshift-install ${release.version}`,
+    `built from commit ${digest('sha1', release)}`,
+    `release image ${releaseImage(release)}`,
+    `release architecture ${release.architecture}`,
+    ...(release.architecture === 'multi' ? ['default architecture amd64'] : []),
+  ].join('\n');
+}
+
+/** CoreOS stream metadata, cut down to the Power VS images. */
+export function streamMetadata({ minor }: Release): object {
+  const release = minor >= 19 ? '9.8.20260428-0' : `4${minor}.92.202402201450-0`;
+  const object = `rhcos-${release.replaceAll('.', '-')}-ppc64le-powervs.ova.gz`;
+  const images = imageRegions.map((region) => {
+    const bucket = `rhcos-powervs-images-${region}`;
+    const url = `https://s3.${region}.cloud-object-storage.appdomain.cloud/${bucket}/${object}`;
+    return [region, { release, object, bucket, url }];
+  });
+  return {
+    stream: `rhcos-4.${minor}`,
+    metadata: { 'last-modified': '2026-04-29T00:00:00Z', generator: 'plume cosa2stream' },
+    architectures: { ppc64le: { artifacts: {}, images: { powervs: { regions: Object.fromEntries(images) } } } },
+  };
+}
