@@ -1,3 +1,6 @@
+import type { NotYet } from '../wait.js';
+import type { Look } from './look.js';
+
 export type Health = 'ready' | 'pending' | 'failed' | 'deleting';
 
 /** A resource as the cloud reports it. */
@@ -26,6 +29,29 @@ export interface Kind {
    * known yet. Throws if someone else's resource stands in the way.
    */
   match(planned: Attributes): Promise<Resource | undefined>;
+  /** What is ours, and what could be taken for ours. Changes nothing. Absent if the kind goes with its parent. */
+  find?(look: Look): Promise<Finding[]>;
+}
+
+/** What the sweep must know of one resource. */
+export interface Finding extends Resource {
+  stage: string;
+  /** It also goes when all of these stages do, even if its own stays. */
+  orWith?: string[];
+  /** `kept` is left alone by right. `doubtful` is left alone too, but the cluster does not count as gone. */
+  verdict: 'ours' | 'kept' | 'doubtful';
+  reason: string;
+  createdAt?: string | undefined;
+  /** A word for `after` to use, where the kind is too wide. */
+  role?: string;
+  /** The kinds and roles of ours that must be gone first. */
+  after?: string[];
+  /** What of someone else's keeps it from being deleted. */
+  heldBy?: string | undefined;
+  /** Stores the proof that it is ours, where the sweep is about to delete that proof. */
+  record?: (() => Promise<void>) | undefined;
+  /** Starts the deletion. `NotYet` is a refusal that may pass; an error is final. */
+  remove(): Promise<NotYet | undefined>;
 }
 
 /** Reads and changes tags outside Terraform, by the handle that a state entry gives. */

@@ -1,0 +1,38 @@
+type Answers = Map<string, Promise<unknown>>;
+
+function remember<T>(answers: Answers, key: string, ask: () => Promise<T>): Promise<T> {
+  if (!answers.has(key)) answers.set(key, ask());
+  return answers.get(key) as Promise<T>;
+}
+
+/** One look at the cloud, in which the rows of a table share their calls. */
+export class Look {
+  protected readonly current: Answers = new Map();
+
+  constructor(private readonly earlier: Answers = new Map()) {}
+
+  /** Asks once in this look. */
+  once<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    return remember(this.current, key, ask);
+  }
+
+  /** Asks once for this look and those that follow from it. */
+  lasting<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    return remember(this.earlier, key, ask);
+  }
+
+  next(): Look {
+    return new Look(this.earlier);
+  }
+}
+
+/** A look that never goes stale: it shares only the calls that are under way. */
+export class Glance extends Look {
+  override once<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    return super.once(key, () => ask().finally(() => this.current.delete(key)));
+  }
+
+  override lasting<T>(key: string, ask: () => Promise<T>): Promise<T> {
+    return this.once(key, ask);
+  }
+}

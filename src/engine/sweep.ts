@@ -1,0 +1,243 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import prettyMs from 'pretty-ms';
+import { messageOf } from '../errors.js';
+import { minutes, type Pace, seconds } from '../wait.js';
+import type { Finding, Kind } from './kinds.js';
+import { Look } from './look.js';
+
+export interface Kept {
+  kind: string;
+  id: string;
+  name: string;
+  reason: string;
+}
+export interface Ours extends Kept {
+  stage: string;
+}
+export interface Left extends Ours {
+  blockedBy: string;
+}
+
+export interface SweepOptions {
+  stages?: readonly string[] | undefined;
+  pace: Pace;
+  onDeleted(resource: Ours): void;
+}
+
+export interface SweepResult {
+  deleted: Ours[];
+  kept: Kept[];
+  /** Empty only if a last look at every kind found nothing of ours. */
+  left: Left[];
+}
+
+const pollMs = seconds(5);
+/** How long a refusal may last once nothing else is going. Ports outlive their machines by minutes. */
+const refusalMs = minutes(10);
+/** Not every service shows that it is deleting, so an accepted delete gets this long before it is repeated. */
+const repeatMs = minutes(5);
+const mostRepeats = 3;
+const limitMs = minutes(60);
+
+const keyOf = ({ kind, id }: Finding): string => `${kind} ${id}`;
+const label = ({ kind, name }: Finding): string => `${kind} ${name}`;
+const asKept = ({ kind, id, name, reason }: Finding): Kept => ({ kind, id, name, reason });
+const asOurs = (finding: Finding): Ours => ({ ...asKept(finding), stage: finding.stage });
+
+function some(findings: Finding[]): string {
+  const more = findings.length > 3 ? ` and ${findings.length - 3} more` : '';
+  return findings.slice(0, 3).map(label).join(', ') + more;
+}
+
+/** The latest findings of each kind, and what follows from them. */
+class Picture {
+  private readonly byKind = new Map<string, Finding[]>();
+
+  constructor(
+    private readonly kinds: readonly Kind[],
+    private readonly stages: readonly string[] | undefined,
+  ) {}
+
+  /** Lists the kinds of these findings again, or all kinds. */
+  async refresh(look: Look, of?: Finding[]): Promise<void> {
+    const kinds = this.kinds.filter(({ type }) => !of || of.some((finding) => finding.kind === type));
+    const lists = await Promise.all(kinds.map((kind) => look.once(`find ${kind.type}`, async () => kind.find?.(look))));
+    for (const [index, { type }] of kinds.entries()) this.byKind.set(type, lists[index] ?? []);
+  }
+
+  private get all(): Finding[] {
+    return [...this.byKind.values()].flat();
+  }
+
+  private covers({ stage, orWith }: Finding): boolean {
+    const { stages } = this;
+    return !stages || stages.includes(stage) || (orWith?.every((other) => stages.includes(other)) ?? false);
+  }
+
+  get targets(): Finding[] {
+    return this.all.filter((finding) => finding.verdict !== 'kept' && this.covers(finding));
+  }
+
+  get kept(): Kept[] {
+    return this.all.filter((finding) => finding.verdict === 'kept' && this.covers(finding)).map(asKept);
+  }
+
+  before({ after }: Finding): Finding[] {
+    if (!after) return [];
+    return this.all.filter(
+      ({ verdict, kind, role }) => verdict === 'ours' && after.some((word) => word === kind || word === role),
+    );
+  }
+
+  /** Why a resource cannot go however long we wait. `failures` holds those that were tried in vain. */
+  obstacle(finding: Finding, failures?: ReadonlyMap<string, string>): string | undefined {
+    if (finding.verdict === 'doubtful') return finding.reason;
+    if (finding.health === 'deleting') return undefined;
+    const own = finding.heldBy ?? failures?.get(keyOf(finding));
+    if (own) return own;
+    const staying = this.before(finding).filter((other) => !this.covers(other) || this.obstacle(other, failures));
+    return staying.length > 0 ? some(staying) : undefined;
+  }
+}
+
+/** What a sweep would delete, and what it would leave. Changes nothing. */
+export async function survey(
+  kinds: readonly Kind[],
+  { stages }: Pick<SweepOptions, 'stages'> = {},
+): Promise<{ ours: Ours[]; kept: Kept[] }> {
+  const picture = new Picture(kinds, stages);
+  await picture.refresh(new Look());
+  const ours: Ours[] = [];
+  const { kept } = picture;
+  for (const finding of picture.targets) {
+    const obstacle = picture.obstacle(finding);
+    if (!obstacle) ours.push(asOurs(finding));
+    else if (finding.verdict === 'doubtful') kept.push(asKept(finding));
+    else kept.push({ ...asKept(finding), reason: `${finding.reason}, but it is blocked by ${obstacle}` });
+  }
+  return { ours, kept };
+}
+
+/** Deletes what is ours. It keeps nothing but what the cloud shows, so it can be stopped and run again. */
+export function sweep(kinds: readonly Kind[], options: SweepOptions): Promise<SweepResult> {
+  return new Sweep(new Picture(kinds, options.stages), options).run();
+}
+
+class Sweep {
+  private readonly deleted: Ours[] = [];
+  /** Deletions under way, ours or an earlier run's. */
+  private readonly going = new Map<string, { finding: Finding; since: number; times: number }>();
+  private readonly refusals = new Map<string, string>();
+  private readonly failures = new Map<string, string>();
+  private readonly recorded = new Set<string>();
+  private lastMovement = Date.now();
+
+  constructor(
+    private readonly picture: Picture,
+    private readonly options: SweepOptions,
+  ) {}
+
+  async run(): Promise<SweepResult> {
+    const { pace } = this.options;
+    const allowedMs = pace.timeoutMs ?? limitMs;
+    const deadline = Date.now() + allowedMs;
+    for (let look = new Look(), whole = true; ; look = look.next()) {
+      pace.signal.throwIfAborted();
+      const began = Date.now();
+      await this.observe(look, whole);
+      if (whole && (this.open.length === 0 || began > deadline)) return this.result(allowedMs);
+      await this.recordProofs();
+      const started = await Promise.all(this.due(began).map((finding) => this.remove(finding, began)));
+      whole = this.open.length === 0 || Date.now() > deadline;
+      // Many deletes are immediate, so the look after one is too.
+      if (whole || started.includes(true)) continue;
+      pace.waitingFor(`the deletion of ${some(this.unblocked)}`);
+      await sleep(pace.interval(pollMs), undefined, { signal: pace.signal });
+    }
+  }
+
+  /** What can still go. */
+  private get open(): Finding[] {
+    return this.picture.targets.filter((finding) => !this.picture.obstacle(finding, this.failures));
+  }
+
+  private get unblocked(): Finding[] {
+    return this.open.filter((finding) => finding.health === 'deleting' || this.picture.before(finding).length === 0);
+  }
+
+  private async observe(look: Look, whole: boolean): Promise<void> {
+    const watched = [...this.going.values()].map(({ finding }) => finding);
+    await this.picture.refresh(look, whole ? undefined : watched);
+    // Nothing is deleted on the word of an earlier look.
+    for (let seen = ''; seen !== this.unblocked.map(keyOf).join(); ) {
+      seen = this.unblocked.map(keyOf).join();
+      await this.picture.refresh(look, this.unblocked);
+    }
+    const present = new Set([...this.picture.targets, ...this.picture.kept].map(({ kind, id }) => `${kind} ${id}`));
+    for (const [key, { finding }] of this.going) {
+      if (present.has(key)) continue;
+      this.going.delete(key);
+      this.deleted.push(asOurs(finding));
+      this.options.onDeleted(asOurs(finding));
+      this.lastMovement = Date.now();
+    }
+    for (const finding of this.open.filter(({ health }) => health === 'deleting')) {
+      const times = this.going.get(keyOf(finding))?.times ?? 0;
+      this.going.set(keyOf(finding), { finding, since: Date.now(), times });
+      this.lastMovement = Date.now();
+    }
+  }
+
+  private async recordProofs(): Promise<void> {
+    const unrecorded = this.picture.targets.filter(
+      (finding) => finding.verdict === 'ours' && finding.record && !this.recorded.has(keyOf(finding)),
+    );
+    await Promise.all(unrecorded.map((finding) => finding.record?.()));
+    for (const finding of unrecorded) this.recorded.add(keyOf(finding));
+  }
+
+  private due(now: number): Finding[] {
+    const repeatBefore = now - this.options.pace.interval(repeatMs);
+    return this.unblocked.filter(
+      (finding) => finding.health !== 'deleting' && (this.going.get(keyOf(finding))?.since ?? 0) < repeatBefore,
+    );
+  }
+
+  /** Whether the cloud accepted the delete. */
+  private async remove(finding: Finding, began: number): Promise<boolean> {
+    const { pace } = this.options;
+    const key = keyOf(finding);
+    const times = (this.going.get(key)?.times ?? 0) + 1;
+    if (times > mostRepeats) {
+      this.failures.set(key, `it is still ${finding.status ?? 'there'} after ${mostRepeats} accepted deletes`);
+      return false;
+    }
+    try {
+      const refusal = await finding.remove();
+      if (refusal) {
+        const hopeless = this.refusals.has(key) && began - this.lastMovement > pace.interval(refusalMs);
+        (hopeless ? this.failures : this.refusals).set(key, refusal.what);
+        return false;
+      }
+      this.refusals.delete(key);
+      this.going.set(key, { finding, since: Date.now(), times });
+      this.lastMovement = Date.now();
+      return true;
+    } catch (error) {
+      pace.signal.throwIfAborted();
+      this.failures.set(key, messageOf(error));
+      return false;
+    }
+  }
+
+  private result(allowedMs: number): SweepResult {
+    const left = this.picture.targets.map((finding) => ({
+      ...asOurs(finding),
+      blockedBy:
+        this.picture.obstacle(finding, this.failures) ??
+        this.refusals.get(keyOf(finding)) ??
+        (some(this.picture.before(finding)) || `it was not gone after ${prettyMs(allowedMs)}`),
+    }));
+    return { deleted: this.deleted, kept: this.picture.kept, left };
+  }
+}
