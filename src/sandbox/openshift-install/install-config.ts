@@ -1,21 +1,17 @@
 import { parse } from 'yaml';
 import { ExitCode, InstallerError, messageOf } from '../../errors.js';
+import { powerZones } from '../account/regions.js';
 import { configSchema, type DecodedConfig } from './config-schema.js';
 import { asGoDecodes } from './decode.js';
 import type { Invocation } from './invocation.js';
-import { type Region, regions } from './regions.js';
+import { type Region, regionNamed } from './regions.js';
 
 export type InstallConfig = ReturnType<typeof withDefaults>;
 
 export const domainOf = (config: InstallConfig): string =>
   `${config.metadata.name}.${config.baseDomain.replace(/\.$/, '')}`;
 
-export function regionOf(config: InstallConfig): Region {
-  const name = config.platform.powervs.region;
-  const region = regions[name];
-  if (!region) throw new Error(`platform.powervs.region: Unsupported value: "${name}"`);
-  return region;
-}
+export const regionOf = (config: InstallConfig): Region => regionNamed(config.platform.powervs.region);
 
 export function loadInstallConfig(source: string, invocation: Invocation): InstallConfig {
   try {
@@ -47,8 +43,8 @@ function decode(source: string, { release, env, log }: Invocation): DecodedConfi
 function withDefaults(config: DecodedConfig, { release }: Invocation) {
   const { type, machineCIDR, serviceCIDR, clusterNetworks, ...networking } = config.networking;
   const { powervs } = config.platform;
-  const zoneRegion = Object.entries(regions).find(([, region]) => Object.hasOwn(region.sysTypes, powervs.zone));
-  if (!zoneRegion) throw new Error(`platform.powervs.zone: Unsupported value: "${powervs.zone}"`);
+  const zone = powerZones.get(powervs.zone);
+  if (!zone) throw new Error(`platform.powervs.zone: Unsupported value: "${powervs.zone}"`);
   const architecture = release.architecture === 'multi' ? 'amd64' : release.architecture;
   const podNetworks = networking.clusterNetwork ?? clusterNetworks ?? [{ cidr: '10.128.0.0/14', hostPrefix: 23 }];
   return {
@@ -66,7 +62,7 @@ function withDefaults(config: DecodedConfig, { release }: Invocation) {
         hostPrefix: hostPrefix ?? 32 - hostSubnetLength,
       })),
     },
-    platform: { powervs: { ...powervs, region: powervs.region || zoneRegion[0] } },
+    platform: { powervs: { ...powervs, region: powervs.region || zone.region } },
   };
 }
 

@@ -1,7 +1,8 @@
-import { type InstallConfig, regionOf } from './install-config.js';
+import { powerZones } from '../account/regions.js';
+import type { InstallConfig } from './install-config.js';
 import type { Rest } from './rest.js';
 
-interface Named {
+export interface Named {
   id: string;
   name: string;
   crn: string;
@@ -73,7 +74,7 @@ async function findSysTypes(rest: Rest, config: InstallConfig): Promise<string[]
   return rest
     .call<Datacenter>('PI_API', `/v1/datacenters/${zone}`)
     .then((datacenter) => datacenter.capabilitiesDetails.supportedSystems.general)
-    .catch(() => regionOf(config).sysTypes[zone] ?? []);
+    .catch(() => powerZones.get(zone)?.sysTypes ?? []);
 }
 
 /** For an Internal cluster `create manifests` changes the cloud: it permits the VPC and gives it a resolver. */

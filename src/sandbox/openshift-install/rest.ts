@@ -89,5 +89,5 @@ async function send<T>(url: URL, request: RequestInit): Promise<T> {
   if (!response.ok) {
     throw new RestError(response.status, `${request.method} ${url.pathname}: ${response.status} ${text}`);
   }
-  return JSON.parse(text || '{}');
+  return text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : (text as T);
 }

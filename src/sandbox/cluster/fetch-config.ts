@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { BootFailure, type Ignition, parseIgnition, type Resource } from './ignition.js';
+
+const cosHost = /(?:^|\.)s3\.(?:(direct|private)\.)?[a-z-]+\.cloud-object-storage\.appdomain\.cloud$/;
+
+function proxied({ httpsProxy, httpProxy, noProxy = [] }: Ignition['ignition']['proxy'], host: string): boolean {
+  const exempt = noProxy.some((entry) => entry === '*' || `.${host}`.endsWith(`.${entry.replace(/^\./, '')}`));
+  return Boolean(httpsProxy ?? httpProxy) && !exempt;
+}
+
+/** Follows `ignition.config.replace` to the sandbox's object storage, the only place that a machine can fetch from. */
+export async function fetchReplacement(
+  snat: boolean,
+  { source, httpHeaders, verification }: Resource,
+  proxy: Ignition['ignition']['proxy'],
+  s3Endpoint: string,
+): Promise<Ignition> {
+  const url = URL.parse(source);
+  if (!url) throw new BootFailure('the source of its Ignition config is not a URL');
+  // The query holds the signature.
+  const where = `${url.protocol}//${url.host}${url.pathname}`;
+  const host = cosHost.exec(url.host);
+  if (url.protocol !== 'https:' || !host || host[1] === 'private') throw new BootFailure(`cannot reach ${where}`);
+  if (!host[1] && !snat && !proxied(proxy, url.host)) {
+    throw new BootFailure(`cannot reach ${where}: a public endpoint needs SNAT or a proxy`);
+  }
+
+  const headers = { ...Object.fromEntries(httpHeaders.map(({ name, value }) => [name, value])), host: url.host };
+  const request = get(s3Endpoint, { path: url.pathname + url.search, headers, agent: false });
+  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  const body = await buffer(response);
+  const { statusCode = 0 } = response;
+  if (statusCode >= 500) throw new Error(`GET ${where} gave ${statusCode}; retrying`);
+  if (statusCode !== 200) {
+    throw new BootFailure(`GET ${where} gave ${statusCode} ${/<Code>(\w+)/.exec(String(body))?.[1] ?? ''}`);
+  }
+
+  const [algorithm, expected] = verification.hash?.split('-') ?? [];
+  if (algorithm && createHash(algorithm).update(body).digest('hex') !== expected) {
+    throw new BootFailure(`the hash of ${where} does not match verification.hash`);
+  }
+  return parseIgnition(String(body), where);
+}

@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../../../errors.js';
+import { RestError } from '../../openshift-install/rest.js';
+import type { Balancing } from '../balancing.js';
+import { type Cluster, hasReached, type Report, type Simulation } from '../state.js';
+import { type Task, tasks } from './tasks.js';
+
+const pauseMs = { usual: 150, degraded: 500 };
+
+/** Runs the operators' tasks. One that is done makes no call until something is deleted or a node joins. */
+export class Operators {
+  private disturbances = 0;
+  /** By cluster and task. */
+  private readonly lastRuns = new Map<string, { at: number; disturbances: number }>();
+
+  constructor(
+    private readonly simulation: Simulation,
+    private readonly balancing: Balancing,
+  ) {
+    const { machines, balancers, listeners, members, rules, connections, dnsRecords, instances, buckets } =
+      simulation.account.tables;
+    for (const table of [machines, balancers, listeners, members, rules, connections, dnsRecords, instances, buckets]) {
+      table.watch((_before: unknown, after: unknown) => {
+        if (!after) this.disturbances++;
+      });
+    }
+    simulation.guests.watch(() => this.disturbances++);
+  }
+
+  async reconcile(clusterId: string): Promise<void> {
+    for (const task of tasks) {
+      const cluster = this.simulation.clusters.get(clusterId);
+      if (!cluster || !this.simulation.hasQuorum(cluster)) return;
+      const key = `${clusterId} ${task.name}`;
+      if (!this.isDue(cluster, task, key)) continue;
+      this.lastRuns.set(key, { at: Date.now(), disturbances: this.disturbances });
+      const report = await this.attempt(cluster, task);
+      if (isDeepStrictEqual(report, cluster.reports[task.name])) continue;
+      this.simulation.clusters.update(clusterId, { reports: { ...cluster.reports, [task.name]: report } });
+      const text = [report.state, report.message].filter(Boolean).join(': ');
+      this.simulation.note(`${cluster.blueprint.infraId} ${task.name}`, text);
+    }
+  }
+
+  private isDue(cluster: Cluster, task: Task, key: string): boolean {
+    const state = cluster.reports[task.name]?.state ?? 'waiting';
+    if (!hasReached(cluster, task.from) || (state === 'done' && task.once)) return false;
+    const last = this.lastRuns.get(key);
+    if (!last) return true;
+    if (state === 'done' && last.disturbances === this.disturbances) return false;
+    return Date.now() - last.at >= (state === 'degraded' ? pauseMs.degraded : pauseMs.usual);
+  }
+
+  private async attempt(cluster: Cluster, task: Task): Promise<Report> {
+    try {
+      const message = await task.run({ simulation: this.simulation, balancing: this.balancing, cluster });
+      return message ? { state: 'waiting', message } : { state: 'done', message: '' };
+    } catch (error) {
+      const busy = error instanceof RestError && error.status === 409;
+      return { state: busy ? 'waiting' : 'degraded', message: messageOf(error) };
+    }
+  }
+}
