@@ -1,10 +1,7 @@
 import { createConnection, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { ExitCode, InstallerError } from '../../errors.js';
-import type { Account } from '../account/account.js';
-
-export type Existing = Parameters<Account['seed']>[0];
-export type Inventory = ReturnType<Account['inventory']>;
+import type { Existing, InventoryItem } from '../account/account.js';
 
 /** How to reach a running sandbox. */
 export interface Access {
@@ -24,7 +21,7 @@ export interface Access {
 /** What a host answers. Requests and replies are JSON, one a line, in order. */
 export interface Calls {
   attach(options: { speed?: number | undefined; existing?: Existing | undefined }): Access;
-  inventory(): Inventory;
+  inventory(): InventoryItem[];
   requestCounts(): Record<string, number>;
   /** Answers with the host's process ID. */
   stop(): number;

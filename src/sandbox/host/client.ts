@@ -4,7 +4,8 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ExitCode, InstallerError } from '../../errors.js';
-import { type Access, Channel, dial, type Existing, HostGone, type Inventory } from './channel.js';
+import type { Existing, InventoryItem } from '../account/account.js';
+import { type Access, Channel, dial, HostGone } from './channel.js';
 import { identityOf, type Place, placeOf } from './place.js';
 
 export interface SandboxOptions {
@@ -16,7 +17,7 @@ export interface SandboxOptions {
 
 /** Keeps the host, and this process, running until `release`. */
 export interface Sandbox extends Access {
-  inventory(): Promise<Inventory>;
+  inventory(): Promise<InventoryItem[]>;
   requestCounts(): Promise<Record<string, number>>;
   /** Settles if the host goes away before `release`. */
   closed: Promise<void>;
@@ -36,7 +37,11 @@ export async function connectSandbox({ dir, ...options }: SandboxOptions): Promi
     if (!identity) break;
     const place = placeOf(identity);
     const sandbox = await attach(place, options);
-    if (sandbox) return sandbox;
+    if (sandbox) {
+      // Ours lost the race. Were it slow to find that out, it would take over after the winner has been stopped.
+      if (started?.pid !== sandbox.pid) started?.kill();
+      return sandbox;
+    }
     if (started?.exitCode || started?.signalCode) {
       const cause = existsSync(place.log) ? readFileSync(place.log, 'utf8').trim() : '';
       throw new InstallerError(ExitCode.other, `The sandbox in ${dir} did not start: ${cause || 'its process died'}`);
