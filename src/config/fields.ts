@@ -15,7 +15,7 @@ export function textWhere(problemWith: (value: string) => string | undefined): z
 export function oneOf<const Value extends string>(values: readonly Value[]): z.ZodType<Value> {
   const choices = values.length === 1 ? `Use ${values[0]}` : `Use one of ${values.join(', ')}`;
   const error = ({ input }: { input: unknown }): string => {
-    const near = suggest(String(input), values);
+    const near = typeof input === 'string' ? suggest(input, values) : undefined;
     return `${quoted(input)} is not supported. ${near && values.length > 1 ? `Did you mean "${near}"? ` : ''}${choices}`;
   };
   return z.enum(values, { error }).describe(choices);

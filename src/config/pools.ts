@@ -22,7 +22,12 @@ export const sizeSchema = z.object({
   processors: processors.optional(),
   procType: oneOf(['Shared', 'Capped', 'Dedicated']).optional(),
   sysType: oneOf(sysTypeNames).optional(),
-  smtLevel: z.preprocess(String, oneOf(['1', '2', '3', '4', '5', '6', '7', '8', 'on', 'off'])).optional(),
+  smtLevel: z
+    .preprocess(
+      (level) => (typeof level === 'number' ? String(level) : level),
+      oneOf(['1', '2', '3', '4', '5', '6', '7', '8', 'on', 'off']),
+    )
+    .optional(),
   volumeIDs: z.array(z.guid({ error: 'is not a UUID. Give the ID of a volume' })).optional(),
 });
 

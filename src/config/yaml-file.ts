@@ -31,6 +31,12 @@ const syntaxMessages: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: 'the nesting is too deep. Flatten it',
 };
 
+function syntaxMessage(code: ErrorCode, line: string): string {
+  if (line.includes('\u00a0'))
+    return 'the line has a no-break space, as text copied from a web page can. Use plain spaces';
+  return syntaxMessages[code] ?? 'this is not valid YAML. Check the quotes and the indentation';
+}
+
 export function refuseOversized(bytes: number, file: string): void {
   if (bytes > mostBytes) {
     throw new InstallerError(
@@ -51,10 +57,12 @@ function decode(bytes: Uint8Array, file: string): string {
 /** Reads YAML or JSON into plain data, which is null for an empty file. Throws if no data can be had. */
 export function parseYamlFile(bytes: Uint8Array, file: string): { data: unknown; problems: Problems } {
   refuseOversized(bytes.length, file);
+  // YAML counts a lone CR as a line break, but the parser does not.
+  const source = decode(bytes, file).replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const lineOf = (node: unknown): number => (isNode(node) && node.range ? lineAt(node.range[0]) : 1);
-  const all = parseAllDocuments(decode(bytes, file), {
+  const all = parseAllDocuments(source, {
     lineCounter,
     merge: true,
     uniqueKeys: false,
@@ -68,8 +76,9 @@ export function parseYamlFile(bytes: Uint8Array, file: string): { data: unknown;
     ...errors,
     ...warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),
   ]);
+  const lines = source.split('\n');
   for (const [line, code] of new Map(faults.toReversed().map(({ pos, code }) => [lineAt(pos[0]), code]))) {
-    problems.add([], syntaxMessages[code] ?? 'this is not valid YAML. Check the quotes and the indentation', line);
+    problems.add([], syntaxMessage(code, lines[line - 1] ?? ''), line);
   }
   if (second) problems.add([], 'a second YAML document starts here. Keep one', lineOf(second.contents));
   if (document && !problems.found) checkAliases(document, problems, lineOf);
