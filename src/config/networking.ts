@@ -8,6 +8,8 @@ const defaults = { machineNetwork: '192.168.0.0/24', clusterNetwork: '10.128.0.0
 const defaultJoinSubnet = '100.64.0.0/16';
 const otherOvnSubnets = ['100.88.0.0/16', '169.254.0.0/17'];
 
+const mostNetworks = 100;
+
 const prefixOf = (cidr: string): number => ipaddr.IPv4.parseCIDR(cidr)[1];
 
 function overlap(a: string, b: string): boolean {
@@ -126,6 +128,10 @@ function checkHostPrefixes(networking: Networking, problems: Problems): void {
 }
 
 function checkOverlaps(networks: Network[], networking: Networking, problems: Problems): void {
+  if (networks.length > mostNetworks) {
+    problems.add(at(), `has ${networks.length} networks. Use at most ${mostNetworks}`);
+    return;
+  }
   const joinSubnet = networking.ovnKubernetesConfig?.ipv4?.internalJoinSubnet ?? defaultJoinSubnet;
   const reserved = usesOvn(networking) ? [joinSubnet, ...otherOvnSubnets] : [];
   // Defaults go first, so that an overlap is reported on a line that the user wrote.

@@ -112,16 +112,15 @@ function checkAliases(document: Document, problems: Problems, lineOf: (node: unk
 }
 
 function expand(document: Document, problems: Problems): unknown {
+  let message = 'its aliases expand to too much data. Write the values out';
   try {
-    return document.toJS({ maxAliasCount: mostAliases });
+    const data: unknown = document.toJS({ maxAliasCount: mostAliases });
+    if (JSON.stringify(data).length <= 4 * mostBytes) return data;
   } catch (error) {
-    const bomb = 'its aliases expand to too much data. Write the values out';
-    problems.add(
-      [],
-      error instanceof ReferenceError ? bomb : 'a merge key "<<" is not given a section. Point it at one',
-    );
-    throw problems.toError();
+    if (!(error instanceof ReferenceError)) message = 'a merge key "<<" is not given a section. Point it at one';
   }
+  problems.add([], message);
+  throw problems.toError();
 }
 
 function checkRepeatedKeys(node: unknown, path: Path, problems: Problems, lineOf: (node: unknown) => number): void {

@@ -311,6 +311,8 @@ describe('a bad file', () => {
   test.each([
     ['an alias bomb', layers((alias) => `[${alias}, ${alias}, ${alias}]`), /aliases expand/],
     ['a merge bomb', layers((alias) => `{<<: [${alias}, ${alias}, ${alias}]}`), /aliases expand/],
+    ['a wide bomb', `a: &a ${'x'.repeat(100_000)}\nb: [${'*a,'.repeat(90)}]`, /aliases expand/],
+    ['too many networks', demoWith({ 'networking.serviceNetwork': Array(101).fill('10.0.0.0/24') }), /at most 100/],
     ['a cycle', `${demo}pki: &a [*a]`, /no finished anchor/],
     ['deep nesting', '['.repeat(20_000), /ic.yaml:1: /],
     ['two documents', `${demo}---\n${demo}`, /second YAML document/],
