@@ -39,7 +39,7 @@ const repeatMs = minutes(5);
 const mostRepeats = 3;
 const limitMs = minutes(60);
 
-const keyOf = ({ kind, id }: Finding): string => `${kind} ${id}`;
+const keyOf = ({ kind, id }: Kept): string => `${kind} ${id}`;
 const label = ({ kind, name }: Finding): string => `${kind} ${name}`;
 const asKept = ({ kind, id, name, reason }: Finding): Kept => ({ kind, id, name, reason });
 const asOurs = (finding: Finding): Ours => ({ ...asKept(finding), stage: finding.stage });
@@ -58,9 +58,9 @@ class Picture {
     private readonly stages: readonly string[] | undefined,
   ) {}
 
-  /** Lists the kinds of these findings again, or all kinds. */
-  async refresh(look: Look, of?: Finding[]): Promise<void> {
-    const kinds = this.kinds.filter(({ type }) => !of || of.some((finding) => finding.kind === type));
+  /** Lists some kinds again, or all. */
+  async refresh(look: Look, types?: string[]): Promise<void> {
+    const kinds = this.kinds.filter(({ type }) => types?.includes(type) ?? true);
     const lists = await Promise.all(kinds.map((kind) => look.once(`find ${kind.type}`, async () => kind.find?.(look))));
     for (const [index, { type }] of kinds.entries()) this.byKind.set(type, lists[index] ?? []);
   }
@@ -126,7 +126,7 @@ export function sweep(kinds: readonly Kind[], options: SweepOptions): Promise<Sw
 class Sweep {
   private readonly deleted: Ours[] = [];
   /** Deletions under way, ours or an earlier run's. */
-  private readonly going = new Map<string, { finding: Finding; since: number; times: number }>();
+  private readonly going = new Map<string, { since: number; times: number }>();
   private readonly refusals = new Map<string, string>();
   private readonly failures = new Map<string, string>();
   private readonly recorded = new Set<string>();
@@ -166,24 +166,26 @@ class Sweep {
   }
 
   private async observe(look: Look, whole: boolean): Promise<void> {
-    const watched = [...this.going.values()].map(({ finding }) => finding);
-    await this.picture.refresh(look, whole ? undefined : watched);
-    // Nothing is deleted on the word of an earlier look.
+    const known = this.picture.targets.filter(({ verdict }) => verdict === 'ours');
+    await this.picture.refresh(look, whole ? undefined : this.unblocked.map(({ kind }) => kind));
+    // Nothing is deleted on the word of an earlier look, neither about itself nor about what must go before it.
     for (let seen = ''; seen !== this.unblocked.map(keyOf).join(); ) {
       seen = this.unblocked.map(keyOf).join();
-      await this.picture.refresh(look, this.unblocked);
+      const next = this.unblocked.filter((finding) => !this.going.has(keyOf(finding)));
+      await this.picture.refresh(
+        look,
+        next.flatMap(({ kind, after = [] }) => [kind, ...after]),
+      );
     }
-    const present = new Set([...this.picture.targets, ...this.picture.kept].map(({ kind, id }) => `${kind} ${id}`));
-    for (const [key, { finding }] of this.going) {
-      if (present.has(key)) continue;
-      this.going.delete(key);
-      this.deleted.push(asOurs(finding));
-      this.options.onDeleted(asOurs(finding));
+    const present = new Set([...this.picture.targets, ...this.picture.kept].map(keyOf));
+    for (const gone of known.filter((finding) => !present.has(keyOf(finding))).map(asOurs)) {
+      this.deleted.push(gone);
+      this.options.onDeleted(gone);
       this.lastMovement = Date.now();
     }
     for (const finding of this.open.filter(({ health }) => health === 'deleting')) {
       const times = this.going.get(keyOf(finding))?.times ?? 0;
-      this.going.set(keyOf(finding), { finding, since: Date.now(), times });
+      this.going.set(keyOf(finding), { since: Date.now(), times });
       this.lastMovement = Date.now();
     }
   }
@@ -220,7 +222,7 @@ class Sweep {
         return false;
       }
       this.refusals.delete(key);
-      this.going.set(key, { finding, since: Date.now(), times });
+      this.going.set(key, { since: Date.now(), times });
       this.lastMovement = Date.now();
       return true;
     } catch (error) {

@@ -35,7 +35,7 @@ const volume = z.object({
   lastUpdateDate: maybe,
   pvmInstanceIDs: listOf(text),
 });
-const sshKey = z.object({ id: text, name: text, primaryWorkspace: z.boolean().nullish() });
+const sshKey = z.object({ id: text, name: text, visibility: maybe, primaryWorkspace: z.boolean().nullish() });
 const details = z.object({ details: z.object({ powerEdgeRouter: z.object({ state: text }).nullish() }) });
 
 export type Machine = z.infer<typeof machine>;

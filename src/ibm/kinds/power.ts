@@ -1,0 +1,177 @@
+import type { Attributes } from '../../engine/kinds.js';
+import type { Look } from '../../engine/look.js';
+import type { Job } from '../api/power.js';
+import type { Instance } from '../api/resources.js';
+import { type Account, emptyIfGone, type PowerItem, type PowerList } from './account.js';
+import type { Cluster } from './ownership.js';
+import { type Content, contents, describeContent } from './power-contents.js';
+import {
+  type Candidate,
+  findings,
+  flatMapAll,
+  holders,
+  idParts,
+  isAnothers,
+  isRefusal,
+  type Judged,
+  type Row,
+  reliedOn,
+  resource,
+  text,
+} from './row.js';
+import { dhcpNetworkName } from './scope.js';
+import { judgeVolumes } from './volumes.js';
+import { findHomes, type Home } from './workspaces.js';
+
+const running = ({ status }: Job): boolean => status.state !== 'completed' && status.state !== 'failed';
+
+export function powerRows(cluster: Cluster, account: Account) {
+  const { now } = cluster;
+  const describe = <K extends PowerList>(workspace: Instance, list: K, item: PowerItem<K>) =>
+    describeContent(cluster, { guid: workspace.guid, client: account.power(workspace) }, list, item);
+  const listed = async <K extends PowerList>(look: Look, workspace: Instance, list: K) =>
+    (await account.inWorkspace(look, workspace, list)).map((item) => describe(workspace, list, item));
+  const judged = async <K extends PowerList>(look: Look, { workspace }: Home, list: K) =>
+    cluster.judge(look, await listed(look, workspace, list));
+  const lastImport = (look: Look, workspace: Instance) =>
+    look.once(`import ${workspace.guid}`, () => account.askWorkspace(workspace, (client) => client.lastImport()));
+
+  const homes = (look: Look) =>
+    findHomes(cluster, account, look, async (workspace) => {
+      const lists = ['machines', 'networks', 'images', 'sshKeys'] as const;
+      return (await flatMapAll(lists, (list): Promise<Candidate[]> => listed(look, workspace, list))).some(
+        (each) => each.named,
+      );
+    });
+
+  async function machines(look: Look, home: Home) {
+    const [all, servers] = await Promise.all([judged(look, home, 'machines'), judged(look, home, 'dhcpServers')]);
+    // A DHCP server runs on a machine that has its ID.
+    return all.filter((machine) => !servers.some((server) => server.id === machine.id));
+  }
+  const strangers = async (look: Look, home: Home) => (await machines(look, home)).filter(isAnothers);
+
+  /** A DHCP server or its network. Ports that outlive their machine block both, so a refusal clears them. */
+  async function onNetwork(look: Look, home: Home, item: Judged, networkId: string | undefined): Promise<Judged> {
+    const users = (await strangers(look, home)).filter((each) =>
+      each.item.networks.some((n) => n.networkID === networkId),
+    );
+    async function remove() {
+      try {
+        await item.delete();
+      } catch (error) {
+        if (!isRefusal(error) || !networkId) throw error;
+        const ports = account.power(home.workspace).ports(networkId);
+        const live = [...(await judged(look, home, 'machines')), ...(await judged(look, home, 'dhcpServers'))];
+        for (const { id, instance } of await ports.list().catch(emptyIfGone)) {
+          const user = instance?.instanceID && `${home.workspace.guid}/${instance.instanceID}`;
+          if (user ? !live.some((each) => each.id === user) : item.kind === 'ibm_pi_network') await ports.delete(id);
+        }
+        throw error;
+      }
+    }
+    return { ...item, heldBy: holders(users), delete: remove };
+  }
+
+  async function importJobs(look: Look, { workspace }: Home): Promise<Judged[]> {
+    const job = await lastImport(look, workspace);
+    if (!job || !running(job)) return [];
+    const name = job.operation.id ?? job.id;
+    const remove = () => account.power(workspace).deleteJob(job.id);
+    const id = `${workspace.guid}/${job.id}`;
+    const common = { kind: 'ibm_pi_image', health: 'pending', stage: 'network', role: 'import job' } as const;
+    return cluster.judge(look, [{ ...common, id, name, named: cluster.is.image(name), delete: remove }]);
+  }
+
+  const inside: Record<PowerList, (look: Look, home: Home) => Promise<Judged[]>> = {
+    machines,
+    dhcpServers: async (look, home) =>
+      Promise.all(
+        (await judged(look, home, 'dhcpServers')).map((each) => onNetwork(look, home, each, each.item.network?.id)),
+      ),
+    networks: async (look, home) =>
+      Promise.all(
+        (await judged(look, home, 'networks')).map((each) => onNetwork(look, home, each, each.item.networkID)),
+      ),
+    async images(look, home) {
+      const [images, jobs, others] = await Promise.all([
+        judged(look, home, 'images'),
+        importJobs(look, home),
+        strangers(look, home),
+      ]);
+      const user = ({ item }: Content<'images'>) =>
+        holders(others.filter((each) => each.item.imageID === item.imageID));
+      return [
+        ...images.map((each) => reliedOn(each, user(each), !home.ours)),
+        ...jobs.map((job) => ({ ...job, after: [] })),
+      ];
+    },
+    async volumes(look, home) {
+      const [all, users, servers] = await Promise.all([
+        listed(look, home.workspace, 'volumes'),
+        judged(look, home, 'machines'),
+        judged(look, home, 'dhcpServers'),
+      ]);
+      const alone = home.ours && ![...servers, ...(await machines(look, home))].some(isAnothers);
+      return judgeVolumes(cluster, look, all, users, alone);
+    },
+    // Every workspace lists the keys that are shared with the whole account.
+    sshKeys: async (look, home) =>
+      (await judged(look, home, 'sshKeys')).filter(
+        (key) => key.item.visibility !== 'account' || (key.item.primaryWorkspace && !isAnothers(key)),
+      ),
+  };
+
+  async function planned(attributes: Attributes, list: PowerList, name: unknown) {
+    const guid = text(attributes, 'pi_cloud_instance_id');
+    const workspace = guid ? await account.instance(now, guid) : undefined;
+    const all: Candidate[] = workspace ? await listed(now, workspace, list) : [];
+    return { workspace, found: await cluster.adopt(all.filter((each) => each.name === name)) };
+  }
+
+  const row = (list: PowerList, nameOf: (planned: Attributes) => unknown): Row => ({
+    type: contents[list].kind,
+    async get(state) {
+      const [guid, id] = idParts(state);
+      const workspace = await account.instance(now, guid);
+      const item = workspace && (await account.power(workspace)[list].get(id));
+      return workspace && item && resource(describe(workspace, list, item));
+    },
+    match: async (attributes) => (await planned(attributes, list, nameOf(attributes))).found,
+    find: async (look) => findings(await flatMapAll(await homes(look), (home) => inside[list](look, home))),
+  });
+
+  /** A workspace runs one import at a time, so any that is running must end before ours is made or adopted. */
+  async function matchImage(attributes: Attributes) {
+    const name = String(attributes.pi_image_name);
+    const { workspace, found } = await planned(attributes, 'images', name);
+    if (!workspace || (found && found.health !== 'pending')) return found;
+    const job = await lastImport(now, workspace);
+    if (job && running(job)) {
+      const status = `import job ${job.status.state}`;
+      return (
+        found ?? { kind: 'ibm_pi_image', id: `${workspace.guid}/${job.id}`, name, health: 'pending' as const, status }
+      );
+    }
+    // The job may have ended since the images were listed.
+    const after = (await planned(attributes, 'images', name)).found;
+    const failed = after?.health === 'pending' && job?.status.state === 'failed';
+    return failed ? { ...after, health: 'failed' as const, status: `import failed: ${job.status.message}` } : after;
+  }
+
+  const rows: Row[] = [
+    row('machines', (plan) => plan.pi_instance_name),
+    row('volumes', (plan) => plan.pi_volume_name),
+    row('dhcpServers', (plan) => dhcpNetworkName(String(plan.pi_dhcp_name))),
+    row('networks', (plan) => plan.pi_network_name),
+    { ...row('images', (plan) => plan.pi_image_name), match: matchImage },
+    row('sshKeys', (plan) => plan.pi_key_name),
+  ];
+
+  async function holderOf(look: Look, workspace: Instance): Promise<string | undefined> {
+    const all = await flatMapAll(Object.values(inside), (list) => list(look, { workspace, ours: true }));
+    return holders(all.filter(isAnothers));
+  }
+
+  return { rows, holderOf };
+}
