@@ -35,6 +35,12 @@ async function host(dir: string, speed: number): Promise<void> {
   const control = new Control();
   const server = createServer((socket) => control.accept(socket));
   if (!(await claim(place, server))) return;
+  const isDeleted = (): boolean => identityOf(dir) !== identity;
+  process.on('exit', (code) => {
+    // After a failure the log stays, to say why.
+    if (code === 0 || isDeleted()) rmSync(place.scratch, { recursive: true, force: true });
+    rmSync(place.socket, { force: true });
+  });
 
   // Loaded only now, so that losing the claim is cheap.
   const { startServices } = await import('./services.js');
@@ -45,10 +51,7 @@ async function host(dir: string, speed: number): Promise<void> {
     if (leaving) return;
     leaving = true;
     control.refuseAll();
-    // Saving would bring a deleted directory back.
-    if (identityOf(dir) === identity) await services.close();
-    rmSync(place.scratch, { recursive: true, force: true });
-    rmSync(place.socket, { force: true });
+    if (!isDeleted()) await services.close();
     process.exit();
   }
 
@@ -64,7 +67,7 @@ async function host(dir: string, speed: number): Promise<void> {
   let activeAt = Date.now();
   setInterval(() => {
     if (services.hasTerraform() || control.hasClients()) activeAt = Date.now();
-    if (Date.now() - activeAt > IDLE_LIMIT_MS || identityOf(dir) !== identity) void leave();
+    if (Date.now() - activeAt > IDLE_LIMIT_MS || isDeleted()) void leave();
   }, CHECK_EVERY_MS);
 }
 

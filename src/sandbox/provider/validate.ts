@@ -22,7 +22,7 @@ export function validate(shape: Shape, implemented: readonly string[], config: V
     const problems = [
       ...relationProblems(path, rule, value, config),
       ...valueProblems(rule, value),
-      ...listOf(value).flatMap((item) => valueProblems(shape.rules[`${path}.*`] ?? {}, item)),
+      ...listOf(value).flatMap((item) => [...valueProblems(shape.rules[`${path}.*`] ?? {}, item)]),
     ];
     for (const problem of problems) report(ERROR, `"${path}" ${problem}`);
     if (value === null) continue;

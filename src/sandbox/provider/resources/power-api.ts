@@ -1,8 +1,6 @@
+import { powerZones } from '../../account/regions.js';
 import { Api, type Resource } from '../resource.js';
 import { textAt } from '../values.js';
-
-/** Such as `lon` for `lon04` and `eu-de` for `eu-de-1`. */
-const regionOf = (zone: string): string => zone.replace(/-?\d+$/, '');
 
 /** The workspace's GUID: in the ID once there is one. */
 export const workspaceOf = (resource: Resource): string =>
@@ -18,9 +16,11 @@ export function power(resource: Resource): Api {
   const { session } = resource;
   const [region, zone] = [textAt(session.settings, 'region'), textAt(session.settings, 'zone')];
   if (!zone) throw new Error("option Zone is required: Power resources need the provider's zone");
+  const expected = powerZones.get(zone)?.region;
+  if (!expected) throw new Error(`The provider's zone "${zone}" is not a Power zone`);
   // The real provider would call another region's host, which an endpoint override hides.
-  if (region !== regionOf(zone)) {
-    throw new Error(`The provider's region is "${region}", but the Power zone ${zone} is in "${regionOf(zone)}"`);
+  if (region !== expected) {
+    throw new Error(`The provider's region is "${region}", but the Power zone ${zone} is in "${expected}"`);
   }
   return new Api(async (method, path, body, accepts = [200]) => {
     const crn = `crn:v1:staging:public:power-iaas:${zone}:a/${await session.account()}:${workspaceOf(resource)}::`;

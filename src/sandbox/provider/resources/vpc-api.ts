@@ -1,15 +1,14 @@
+import { vpcRegions } from '../../account/regions.js';
 import { type Api, api, type Resource } from '../resource.js';
 import { unless } from '../session.js';
 import { readTags } from '../tags.js';
 import { textAt, type Values } from '../values.js';
 
-const REGIONS = 'au-syd br-sao ca-mon ca-tor eu-de eu-es eu-gb in-che jp-osa jp-tok us-east us-south'.split(' ');
-
 export const regionOf = (resource: Resource): string => textAt(resource.session.settings, 'region');
 
 export function vpcApi(resource: Resource): Api {
   // The real provider would call a host that does not exist, which an endpoint override hides.
-  if (!REGIONS.includes(regionOf(resource))) {
+  if (!vpcRegions.has(regionOf(resource))) {
     throw new Error(`The provider's region "${regionOf(resource)}" is not a VPC region`);
   }
   return api(resource, 'IS_NG_API', '?version=2026-03-24&generation=2');
