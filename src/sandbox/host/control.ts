@@ -28,8 +28,13 @@ export class Control {
   }
 
   private receive(socket: Socket, request: Request): void {
-    if (this.calls) socket.write(`${JSON.stringify(answer(this.calls, request))}\n`);
-    else this.early.push(() => this.receive(socket, request));
+    if (!this.calls) {
+      this.early.push(() => this.receive(socket, request));
+      return;
+    }
+    const reply = `${JSON.stringify(answer(this.calls, request))}\n`;
+    // The account writes its changes in a microtask, and the reply must come after that.
+    queueMicrotask(() => socket.write(reply));
   }
 }
 
