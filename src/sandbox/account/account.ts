@@ -12,7 +12,7 @@ import { Store } from './store.js';
 export type { Existing, InventoryItem };
 
 const tableNames = [
-  ...['resourceGroups', 'instances', 'resourceKeys', 'serviceIds', 'apiKeys', 'policies'],
+  ...['settings', 'resourceGroups', 'instances', 'resourceKeys', 'serviceIds', 'apiKeys', 'policies'],
   ...['sshKeys', 'images', 'jobs', 'networks', 'dhcpServers', 'ports', 'leases', 'machines', 'volumes'],
   ...['vpcs', 'addressPrefixes', 'subnets', 'securityGroups', 'rules', 'balancers', 'pools', 'listeners', 'members'],
   ...['gateways', 'connections', 'dnsZones', 'dnsRecords', 'buckets', 'objects', 'lockedBucketNames'],
@@ -61,6 +61,11 @@ export class Account {
     this.operations.rescale(speed);
   }
 
+  /** Where new VPCs go. One URL serves all regions and the request names none, so it is the last config's. */
+  get vpcRegion(): string {
+    return this.tables.settings.get('vpcRegion')?.value ?? 'us-south';
+  }
+
   /** What `faults.json` says now. Throws if the file is invalid. */
   get faults(): Faults {
     return this.faultFile.read();
@@ -75,6 +80,7 @@ export class Account {
   /** Adds what the account does not have yet. */
   seed(existing: Existing): void {
     seed(this.tables, existing);
+    this.tables.settings.put({ id: 'vpcRegion', value: existing.vpcRegion });
   }
 
   inventory(): InventoryItem[] {

@@ -93,6 +93,8 @@ export interface DhcpServer extends Named, InWorkspace {
 export interface Port extends Row {
   networkId: string;
   machineId: string;
+  /** The machine's name, which stays taken as long as the port exists. */
+  name: string;
   mac: string;
   /** What the DHCP server will lease to it. The API shows it only in the lease. */
   address: string;
@@ -162,6 +164,7 @@ export interface Rule extends Named {
 }
 export type ProvisioningStatus = 'create_pending' | 'active' | 'update_pending' | 'delete_pending' | 'failed';
 export interface Balancer extends Regional {
+  /** Stays `active` while a part changes; the API then shows `update_pending`. */
   status: ProvisioningStatus;
   vpcId: string;
   hostname: string;
@@ -239,7 +242,12 @@ export interface LockedName extends Row {
   instanceId: string;
 }
 
+export interface Setting extends Row {
+  value: string;
+}
+
 export interface Rows {
+  settings: Setting;
   resourceGroups: ResourceGroup;
   instances: Instance;
   resourceKeys: ResourceKey;

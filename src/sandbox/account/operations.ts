@@ -54,6 +54,13 @@ export class Operations {
     this.arm();
   }
 
+  /** Runs the step after those that the resource is already waiting for. */
+  enqueue(resource: { id: string; name: string }, step: Step): void {
+    const earlier = this.pending.get(resource.id);
+    if (earlier) this.pending.update(resource.id, { steps: [...earlier.steps, step] });
+    else this.schedule(resource, step);
+  }
+
   isHeld(operation: OperationName, name: string): boolean {
     return this.faults.seconds(operation, name) === 'never';
   }
