@@ -52,6 +52,7 @@ function some(findings: Finding[]): string {
 /** The latest findings of each kind, and what follows from them. */
 class Picture {
   private readonly byKind = new Map<string, Finding[]>();
+  private readonly recorded = new Set<string>();
 
   constructor(
     private readonly kinds: readonly Kind[],
@@ -82,6 +83,14 @@ class Picture {
     return this.all.filter((finding) => finding.verdict === 'kept' && this.covers(finding)).map(asKept);
   }
 
+  async recordProofs(): Promise<void> {
+    const unrecorded = this.targets.filter(
+      (finding) => finding.verdict === 'ours' && finding.record && !this.recorded.has(keyOf(finding)),
+    );
+    await Promise.all(unrecorded.map((finding) => finding.record?.()));
+    for (const finding of unrecorded) this.recorded.add(keyOf(finding));
+  }
+
   before({ after }: Finding): Finding[] {
     if (!after) return [];
     return this.all.filter(
@@ -100,22 +109,29 @@ class Picture {
   }
 }
 
-/** What a sweep would delete, and what it would leave. Changes nothing. */
+/** What a sweep would delete, and what it would not. It would report those that are `blocked` as left. */
 export async function survey(
   kinds: readonly Kind[],
   { stages }: Pick<SweepOptions, 'stages'> = {},
-): Promise<{ ours: Ours[]; kept: Kept[] }> {
+): Promise<{ ours: Ours[]; kept: (Kept & { blocked: boolean })[] }> {
   const picture = new Picture(kinds, stages);
   await picture.refresh(new Look());
   const ours: Ours[] = [];
-  const { kept } = picture;
+  const kept = picture.kept.map((resource) => ({ ...resource, blocked: false }));
   for (const finding of picture.targets) {
     const obstacle = picture.obstacle(finding);
-    if (!obstacle) ours.push(asOurs(finding));
-    else if (finding.verdict === 'doubtful') kept.push(asKept(finding));
-    else kept.push({ ...asKept(finding), reason: `${finding.reason}, but it is blocked by ${obstacle}` });
+    const reason = finding.verdict === 'ours' ? `${finding.reason}, but it is blocked by ${obstacle}` : finding.reason;
+    if (obstacle) kept.push({ ...asKept(finding), reason, blocked: true });
+    else ours.push(asOurs(finding));
   }
   return { ours, kept };
+}
+
+/** For when something other than the sweep is about to delete these stages, and with them the proof of what stays. */
+export async function recordProofs(kinds: readonly Kind[], stages: readonly string[]): Promise<void> {
+  const picture = new Picture(kinds, stages);
+  await picture.refresh(new Look());
+  await picture.recordProofs();
 }
 
 /** Deletes what is ours. It keeps nothing but what the cloud shows, so it can be stopped and run again. */
@@ -129,7 +145,6 @@ class Sweep {
   private readonly going = new Map<string, { since: number; times: number }>();
   private readonly refusals = new Map<string, string>();
   private readonly failures = new Map<string, string>();
-  private readonly recorded = new Set<string>();
   private lastMovement = Date.now();
 
   constructor(
@@ -146,7 +161,7 @@ class Sweep {
       const began = Date.now();
       await this.observe(look, whole);
       if (whole && (this.open.length === 0 || began > deadline)) return this.result(allowedMs);
-      await this.recordProofs();
+      await this.picture.recordProofs();
       const started = await Promise.all(this.due(began).map((finding) => this.remove(finding, began)));
       whole = this.open.length === 0 || Date.now() > deadline;
       // Many deletes are immediate, so the look after one is too.
@@ -188,14 +203,6 @@ class Sweep {
       this.going.set(keyOf(finding), { since: Date.now(), times });
       this.lastMovement = Date.now();
     }
-  }
-
-  private async recordProofs(): Promise<void> {
-    const unrecorded = this.picture.targets.filter(
-      (finding) => finding.verdict === 'ours' && finding.record && !this.recorded.has(keyOf(finding)),
-    );
-    await Promise.all(unrecorded.map((finding) => finding.record?.()));
-    for (const finding of unrecorded) this.recorded.add(keyOf(finding));
   }
 
   private due(now: number): Finding[] {

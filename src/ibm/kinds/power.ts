@@ -101,10 +101,10 @@ export function powerRows(cluster: Cluster, account: Account) {
       ]);
       const user = ({ item }: Content<'images'>) =>
         holders(others.filter((each) => each.item.imageID === item.imageID));
-      return [
-        ...images.map((each) => reliedOn(each, user(each), !home.ours)),
-        ...jobs.map((job) => ({ ...job, after: [] })),
-      ];
+      // In a borrowed workspace the image goes last: its tag shows a later run that the untaggable rest is ours.
+      const last = home.ours ? [] : ['ibm_pi_dhcp', 'ibm_pi_network', 'ibm_pi_key'];
+      const ordered = images.map((each) => ({ ...each, after: [...(each.after ?? []), ...last] }));
+      return [...ordered.map((each) => reliedOn(each, user(each), !home.ours)), ...jobs];
     },
     async volumes(look, home) {
       const [all, users, servers] = await Promise.all([
