@@ -18,7 +18,7 @@ test('a wrong key cannot log in, and a token lasts an hour', async () => {
 });
 
 test('a service ID may do what its policies allow, in their resource group', async () => {
-  const { account, sdk, login, group } = await openCloud();
+  const { account, sdk, login, group, iam } = await openCloud();
   const identity = new Identity(sdk('IAM_API'));
   const before = account.inventory();
   const { id, iam_id } = (await identity.createServiceId({ accountId: account.id, name: 'operator' })).result;
@@ -38,7 +38,12 @@ test('a service ID may do what its policies allow, in their resource group', asy
       ],
     });
   await expect(grant('serviceRole:Editor')).rejects.toMatchObject({ status: 400 });
-  await grant('role:Editor');
+  const policy = `/v2/policies/${(await grant('role:Editor')).result.id}`;
+  expect((await ok(iam('GET', policy))).control.grant.roles).toEqual([
+    { role_id: 'crn:v1:bluemix:public:iam::::role:Editor' },
+  ]);
+  await refused(operator.iam('GET', policy), 403, 'iam-identity');
+  await refused(operator.iam('POST', '/v1/policies', {}), 403, 'iam-identity');
   await expect(grant('role:Viewer')).rejects.toMatchObject({ status: 409 });
   await ok(operator.vpc('GET', '/vpcs'));
   await refused(operator.vpc('POST', '/vpcs', { name: 'a' }), 403, 'Editor');
@@ -100,6 +105,11 @@ test('tags are checked and folded, can fail silently, and reach search late', as
   expect(await search()).toEqual([]);
   faults({});
   expect(await search()).toEqual([{ crn, tags: ['owner:a'] }]);
+
+  const tagging = new Tagging(sdk('GT_API'));
+  await tagging.detachTag({ resources: [{ resource_id: crn }], tagNames: ['owner:a'] });
+  expect((await tagging.listTags()).result.items).toEqual([{ name: 'owner:a' }]);
+  expect((await tagging.listTags({ attachedOnly: true })).result.items).toEqual([]);
 });
 
 test.each([

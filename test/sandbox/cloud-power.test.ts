@@ -1,3 +1,5 @@
+import { generateKeyPairSync } from 'node:crypto';
+import sshpk from 'sshpk';
 import { expect, test } from 'vitest';
 import { ok, openCloud, refused } from './cloud-fixture.js';
 
@@ -117,4 +119,22 @@ test('a workspace goes with its contents once it is disconnected', async () => {
   await ok(transit('DELETE', `${gateway}/connections/${id}`));
   await ok(controller('DELETE', `/v2/resource_instances/${workspace.guid}`));
   expect(account.inventory().filter((item) => item.id.includes(workspace.guid))).toEqual([]);
+});
+
+test('SSH keys are RSA, with unique names', async () => {
+  const { client, workspace, machine } = await openWorkspace();
+  const keys = client('PI_API', { prefix: '/v1/ssh-keys', extra: { crn: workspace.crn } });
+  const keyOf = (type) =>
+    sshpk
+      .parseKey(
+        generateKeyPairSync(type, { modulusLength: 1024 }).publicKey.export({ type: 'spki', format: 'pem' }),
+        'pem',
+      )
+      .toString('ssh');
+  const sshKey = keyOf('rsa');
+  await refused(keys('POST', '', { name: 'key', sshKey: keyOf('ed25519') }), 400, 'RSA');
+  const { id } = await ok(keys('POST', '', { name: 'key', sshKey }));
+  await refused(keys('POST', '', { name: 'key', sshKey }), 409, 'already exists');
+  expect(await ok(keys('PUT', `/${id}`, { name: 'renamed', sshKey }))).toMatchObject({ id, name: 'renamed' });
+  await ok(machine({ keyPairName: 'renamed' }));
 });

@@ -34,13 +34,14 @@ test('a balancer takes one change at a time', async () => {
   const { vpc, path, balancer, hold, account } = await openBalancer();
   const members = `${path}/pools/${balancer.pools[0].id}/members`;
   hold('lb_pool_member.create');
-  await ok(vpc('PUT', members, { members: [member(6), member(7)] }));
+  const put = await ok(vpc('PUT', members, { members: [member(9), member(7)] }));
   expect((await ok(vpc('GET', path))).provisioning_status).toBe('update_pending');
   await refused(vpc('POST', members, member(8)), 409, 'load_balancer_update_conflict');
   await refused(vpc('DELETE', path), 409, 'UPDATE_PENDING');
   const queued = await ok(vpc('POST', `${path}/pools`, pool('queued')));
   hold();
   expect((await ok(vpc('GET', `${path}/pools/${queued.id}`))).provisioning_status).toBe('active');
+  await ok(vpc('PATCH', `${members}/${put.members[0].id}`, member(6)));
   await refused(vpc('POST', members, member(7)), 409, 'already has the member');
   const names = account
     .inventory()
@@ -84,6 +85,7 @@ test('rules have unique names and effects', async () => {
 test('deletes work only from the balancer outward, and leave nothing', async () => {
   const { vpc, path, parent, subnet, group, account, before } = await openBalancer();
   expect(subnet.ipv4_cidr_block).toBe('10.240.64.0/24');
+  expect((await ok(vpc('PATCH', `/subnets/${subnet.id}`, { name: 'renamed' }))).name).toBe('renamed');
   const rest = [`/security_groups/${group.id}`, `/subnets/${subnet.id}`, `/vpcs/${parent.id}`];
   for (const blocked of rest) await refused(vpc('DELETE', blocked), 409, '_in_use');
   for (const next of [path, ...rest]) await ok(vpc('DELETE', next));

@@ -12,7 +12,7 @@ import { Store } from './store.js';
 export type { Existing, InventoryItem };
 
 const tableNames = [
-  ...['settings', 'resourceGroups', 'instances', 'resourceKeys', 'serviceIds', 'apiKeys', 'policies'],
+  ...['settings', 'tagNames', 'resourceGroups', 'instances', 'resourceKeys', 'serviceIds', 'apiKeys', 'policies'],
   ...['sshKeys', 'images', 'jobs', 'networks', 'dhcpServers', 'ports', 'leases', 'machines', 'volumes'],
   ...['vpcs', 'addressPrefixes', 'subnets', 'securityGroups', 'rules', 'balancers', 'pools', 'listeners', 'members'],
   ...['gateways', 'connections', 'dnsZones', 'dnsRecords', 'buckets', 'objects', 'lockedBucketNames'],

@@ -248,6 +248,8 @@ export interface Setting extends Row {
 
 export interface Rows {
   settings: Setting;
+  /** Every tag that was ever attached: a tag outlives its resources. */
+  tagNames: Row;
   resourceGroups: ResourceGroup;
   instances: Instance;
   resourceKeys: ResourceKey;

@@ -52,6 +52,9 @@ export class SearchIndex {
     this.tables = names.map((name) => [name, tables[name] as unknown as Table<TaggedRow>]);
     for (const [name, table] of this.tables) {
       table.watch((before, after) => this.lag(documentOf(name, before), documentOf(name, after)));
+      table.watch((_, after) => {
+        for (const id of after?.tags ?? []) if (!tables.tagNames.get(id)) tables.tagNames.put({ id });
+      });
     }
   }
 

@@ -98,6 +98,15 @@ export function transitRoutes(app: App, { tables, operations, faultFile }: Accou
     c.json(collection(c, 'transit_gateways', gateways.all(), view, { ...query(c, startAndLimit), withToken: true })),
   );
   app.get('/transit_gateways/:id', (c) => c.json(view(gatewayOf(c))));
+  app.patch('/transit_gateways/:id', async (c) => {
+    const patch = await body(c, { name: transitName.optional(), global: z.boolean().optional() });
+    const gateway = { ...gatewayOf(c), ...patch };
+    requireFreeName(
+      gateways.all().filter(({ id }) => id !== gateway.id),
+      gateway.name,
+    );
+    return c.json(view(gateways.put(gateway)));
+  });
   app.delete('/transit_gateways/:id', (c) => {
     const gateway = gatewayOf(c);
     requireUnused('gateway', gateway.name, connections.where({ gatewayId: gateway.id }));

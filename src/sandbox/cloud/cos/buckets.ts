@@ -44,9 +44,9 @@ export function bucketRoutes(app: App, { tables: { buckets, objects, lockedBucke
   });
 
   app.get('/', (c) => {
-    const { extended, prefix = '' } = query(c, { extended: text, prefix: text });
+    const { extended, prefix = '', marker = '' } = query(c, { extended: text, prefix: text, marker: text });
     const { id } = instanceOf(c, 'read');
-    const rows = buckets.where({ instanceId: id }).filter(({ name }) => name.startsWith(prefix));
+    const rows = buckets.where({ instanceId: id }).filter(({ name }) => name.startsWith(prefix) && name > marker);
     const Bucket = rows.map(({ name, createdAt, location, storageClass }) => ({
       Name: name,
       CreationDate: createdAt,

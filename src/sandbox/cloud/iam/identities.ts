@@ -59,7 +59,7 @@ export function identityRoutes(app: App, account: Account): void {
     const owners = { ...named('owner', 'ApiKey-owner'), iamId: ownerIamId, description: '', value, storeValue: false };
     return c.json(apiKeyView(value === account.apiKey ? owners : found(apiKeys.find({ value }), 'API key')));
   });
-  app.use('/v1/*', (c, next) => {
+  app.use('/:version{v1|v2}/:collection{serviceids|apikeys|policies}/*', (c, next) => {
     authorize(c, onlyReads(c) ? 'view' : 'administer', { serviceName: 'iam-identity' });
     return next();
   });

@@ -50,6 +50,17 @@ const view = (policy: Policy) => ({
   state: 'active',
 });
 
+/** The same policy as the second version of the API shows it. */
+function viewV2(policy: Policy) {
+  const { subjects: _subjects, roles: _roles, resources: _resources, ...common } = view(policy);
+  return {
+    ...common,
+    subject: { attributes: [{ key: 'iam_id', operator: 'stringEquals', value: policy.iamId }] },
+    resource: { attributes: policy.attributes.map(({ name, ...rest }) => ({ key: name, ...rest })) },
+    control: { grant: { roles: policy.roles.map((role_id) => ({ role_id })) } },
+  };
+}
+
 const scopeOf = ({ attributes }: Policy): string =>
   JSON.stringify(attributes.map(({ name, value }) => [name, value]).sort());
 
@@ -81,7 +92,11 @@ export function policyRoutes(app: App, { tables: { policies } }: Account): void 
 
   app.get('/v2/roles', (c) => {
     const asked = query(c, { account_id: thisAccount.optional(), service_name: text, policy_type: text });
-    const roles = rolesOf(asked.service_name).map((name) => ({ display_name: name, crn: roleCrn(name), actions: [] }));
+    const roles = rolesOf(asked.service_name === 'alliamserviceroles' ? undefined : asked.service_name).map((name) => ({
+      display_name: name,
+      crn: roleCrn(name),
+      actions: [],
+    }));
     return c.json({
       custom_roles: [],
       system_roles: roles.slice(0, platformRoles.length),
@@ -104,7 +119,10 @@ export function policyRoutes(app: App, { tables: { policies } }: Account): void 
       collection(c, 'policies', policies.where({ iamId: asked.iam_id }), view, { ...asked, withToken: true }),
     );
   });
-  app.get('/v1/policies/:id', (c) => c.json(view(policy(c.req.param('id'))), 200, { ETag: `1-${c.req.param('id')}` }));
+  app.get('/:version{v1|v2}/policies/:id', (c) => {
+    const { version, id } = c.req.param();
+    return c.json((version === 'v1' ? view : viewV2)(policy(id)), 200, { ETag: `1-${id}` });
+  });
   app.put('/v1/policies/:id', async (c) => {
     const { id, createdAt } = policy(c.req.param('id'));
     return c.json(view(policies.put({ ...(await askedPolicy(c, id)), createdAt })));

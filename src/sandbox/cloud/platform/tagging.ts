@@ -26,7 +26,7 @@ export const documentTarget = ({ crn, resourceGroupId }: SearchDocument): Target
   resourceGroupId,
 });
 
-export function taggingRoutes(app: App, { search, faultFile }: Account): void {
+export function taggingRoutes(app: App, { search, faultFile, tables: { tagNames } }: Account): void {
   const isDropped = (name: string) =>
     faultFile.last.dropTags.some((entry) => matches(entry.name, name) && faultFile.strikes(entry));
 
@@ -65,16 +65,17 @@ export function taggingRoutes(app: App, { search, faultFile }: Account): void {
   });
 
   app.get('/v3/tags', (c) => {
-    const { attached_to, tag_type, offset, limit } = query(c, {
+    const { attached_to, attached_only, tag_type, offset, limit } = query(c, {
       ...scope,
       attached_to: text,
-      attached_only: text,
+      attached_only: z.stringbool().default(false),
       providers: z.literal('ghost').optional(),
       offset: z.coerce.number().int().nonnegative().default(0),
       limit: pageSize(100, 1000),
     });
-    const documents = search.current().filter(({ crn }) => tag_type === 'user' && crn === (attached_to ?? crn));
-    const names = [...new Set(documents.flatMap(({ tags }) => tags))].sort();
+    const attached = search.current().flatMap(({ crn, tags }) => (crn === (attached_to ?? crn) ? tags : []));
+    const userTags = attached_to || attached_only ? attached : tagNames.all().map(({ id }) => id);
+    const names = tag_type === 'user' ? [...new Set(userTags)].sort() : [];
     const items = names.slice(offset, offset + limit).map((name) => ({ name }));
     return c.json({ total_count: names.length, offset, limit, items });
   });
@@ -83,6 +84,7 @@ export function taggingRoutes(app: App, { search, faultFile }: Account): void {
     const name = c.req.param('name').toLowerCase();
     if (search.current().some(({ tags }) => tags.includes(name)))
       refuse(400, 'tag_in_use', `Tag ${name} is attached to a resource`);
+    tagNames.delete(name);
     return c.json({ results: [{ provider: 'ghost', is_error: false }] });
   });
 }

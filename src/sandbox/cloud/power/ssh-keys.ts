@@ -37,7 +37,7 @@ export function sshKeyRoutes(app: App, { tables: { sshKeys } }: Account): void {
       `ssh key ${id}`,
     );
 
-  app.post('/v1/ssh-keys', async (c) => {
+  async function store(c: Call, old?: SshKey): Promise<SshKey> {
     const { name, sshKey, ...rest } = await body(c, {
       name: z
         .string()
@@ -48,13 +48,14 @@ export function sshKeyRoutes(app: App, { tables: { sshKeys } }: Account): void {
       visibility: z.enum(['workspace', 'account']).default('workspace'),
     });
     if (typeOf(sshKey) !== 'rsa') refuse(400, 'bad_request', 'sshKey must be an RSA key');
-    if (visibleKeys(c).some((key) => key.name === name)) refuse(409, 'conflict', `ssh key ${name} already exists`);
+    if (visibleKeys(c).some((key) => key.name === name && key.id !== old?.id))
+      refuse(409, 'conflict', `ssh key ${name} already exists`);
     takes(c, 'ssh_key.create', name);
-    return c.json(
-      view(c, sshKeys.put({ ...named(name), ...rest, publicKey: sshKey, workspaceId: workspaceOf(c).id })),
-      201,
-    );
-  });
+    return sshKeys.put({ ...named(name), workspaceId: workspaceOf(c).id, ...old, ...rest, name, publicKey: sshKey });
+  }
+
+  app.post('/v1/ssh-keys', async (c) => c.json(view(c, await store(c)), 201));
+  app.put('/v1/ssh-keys/:id', async (c) => c.json(view(c, await store(c, keyOf(c, c.req.param('id'))))));
   app.get('/v1/ssh-keys', (c) => c.json({ sshKeys: visibleKeys(c).map((key) => view(c, key)) }));
   app.get('/v1/ssh-keys/:id', (c) => c.json(view(c, keyOf(c, c.req.param('id')))));
   app.delete('/v1/ssh-keys/:id', (c) => {

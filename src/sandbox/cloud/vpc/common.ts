@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { crn, hex } from '../../account/identity.js';
 import type { Named, Row, Subnet, Vpc } from '../../account/model.js';
 import type { Table } from '../../account/store.js';
-import { type Call, found, reference, refuse, resourceGroupOf } from '../http.js';
+import { body, type Call, found, reference, refuse, resourceGroupOf } from '../http.js';
 import { authorize, onlyReads } from '../iam/access.js';
 import { collection } from '../paging.js';
 
@@ -50,6 +50,17 @@ export function list<T extends Named>(
 export function requireFreeName(siblings: readonly { name: string }[], name: string): void {
   if (siblings.some((row) => row.name === name))
     refuse(409, 'validation_unique_failed', `The name ${name} is already in use`);
+}
+
+/** Renames the resource of the path. `scope` is the field within which names are unique. */
+export async function rename<T extends Resource>(c: Call, table: Table<T>, type: string, scope: keyof T): Promise<T> {
+  const { name } = await body(c, { name: vpcName });
+  const row = resourceOf(c, table, type);
+  requireFreeName(
+    table.all().filter((other) => other[scope] === row[scope] && other.id !== row.id),
+    name,
+  );
+  return table.put({ ...row, name });
 }
 
 export function requireAvailable({ name, status }: Vpc | Subnet): void {

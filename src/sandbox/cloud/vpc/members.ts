@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Account } from '../../account/account.js';
 import type { Balancer, Member, Pool } from '../../account/model.js';
 import { type Change, remove, type Tables } from '../../account/operations.js';
-import { type App, body, type Call, found, refuse, withinQuota } from '../http.js';
+import { type App, body, type Call, checked, found, json, refuse, withinQuota } from '../http.js';
 import { activate, balancerOf, changeBalancer, idleBalancer, newPart } from './busy.js';
 import { hrefOf } from './common.js';
 import { port } from './rules.js';
@@ -85,6 +85,17 @@ export function memberRoutes(app: App, { tables }: Account): void {
   );
   app.get(path, (c) => c.json({ members: membersOf(c).map((member) => view(c, member)) }));
   app.get(`${path}/:member`, (c) => c.json(view(c, memberOf(c, c.req.param('member')))));
+  app.patch(`${path}/:member`, async (c) => {
+    const patch = checked(z.looseObject({}), await json(c));
+    const { id, createdAt, port, address, weight } = memberOf(c, c.req.param('member'));
+    const balancer = idleBalancer(c);
+    const asked = checked(memberSchema, { port, target: { address }, weight, ...patch });
+    const others = membersOf(c).filter((other) => other.id !== id);
+    const [changed] = checkedMembers(balancer, poolOf(c), [asked], others);
+    members.update(id, { ...changed, id, createdAt, status: 'update_pending' });
+    changeBalancer(c, balancer, 'lb_pool_member.create', ...activate('members', [{ id }]));
+    return c.json(view(c, memberOf(c, id)));
+  });
   app.delete(`${path}/:member`, (c) => {
     const member = memberOf(c, c.req.param('member'));
     changeBalancer(c, idleBalancer(c), 'lb_pool_member.delete', ...retireMembers(tables, [member]));

@@ -25,6 +25,7 @@ import {
   lookUp,
   nameOrRandom,
   referenceTo,
+  rename,
   requireAvailable,
   requireFreeName,
   requireUnused,
@@ -86,6 +87,9 @@ export function securityGroupRoutes(app: App, { tables, operations }: Account): 
     return list(c, 'security_groups', groups, (group) => view(c, group), asked);
   });
   app.get('/security_groups/:id', (c) => c.json(view(c, groupOf(c))));
+  app.patch('/security_groups/:id', async (c) =>
+    c.json(view(c, await rename(c, securityGroups, 'security_group', 'vpcId'))),
+  );
   app.delete('/security_groups/:id', (c) => {
     const group = groupOf(c);
     const referring = rules.where({ remote: group.id }).filter(({ groupId }) => groupId !== group.id);

@@ -13,6 +13,7 @@ import {
   lookUp,
   nameOrRandom,
   referenceTo,
+  rename,
   requireAvailable,
   requireFreeName,
   requireUnused,
@@ -98,6 +99,7 @@ export function subnetRoutes(app: App, { tables, operations, faultFile }: Accoun
     return list(c, 'subnets', rows, (subnet) => view(c, subnet), asked);
   });
   app.get('/subnets/:id', (c) => c.json(view(c, resourceOf(c, subnets, 'subnet'))));
+  app.patch('/subnets/:id', async (c) => c.json(view(c, await rename(c, subnets, 'subnet', 'vpcId'))));
   app.delete('/subnets/:id', (c) => {
     const subnet = resourceOf(c, subnets, 'subnet');
     requireUnused(

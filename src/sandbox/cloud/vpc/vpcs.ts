@@ -16,6 +16,7 @@ import {
   lookUp,
   nameOrRandom,
   referenceTo,
+  rename,
   requireFreeName,
   requireUnused,
   resourceGroupField,
@@ -111,6 +112,7 @@ export function vpcRoutes(app: App, account: Account): void {
     );
   });
   app.get('/vpcs/:id', (c) => c.json(vpcView(c, vpcOf(c))));
+  app.patch('/vpcs/:id', async (c) => c.json(vpcView(c, await rename(c, vpcs, 'vpc', 'region'))));
   app.delete('/vpcs/:id', (c) => {
     const vpc = vpcOf(c);
     const inVpc = { vpcId: vpc.id };
