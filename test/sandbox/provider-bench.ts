@@ -59,7 +59,7 @@ export async function startBench(engine = 'terraform') {
 export const ref = (expression) => `\${${expression}}`;
 
 const tags = ['owner:demo'];
-export const inWorkspace = { provider: 'ibm.power', pi_cloud_instance_id: ref('ibm_resource_instance.power.guid') };
+const inWorkspace = { provider: 'ibm.power', pi_cloud_instance_id: ref('ibm_resource_instance.power.guid') };
 export const workspace = {
   name: 'demo',
   service: 'power-iaas',

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { resourceTypes } from '../../src/sandbox/provider/resources/index.js';
+import { Session } from '../../src/sandbox/provider/session.js';
 import { providerMirror } from '../support/provider-mirror.js';
-import { inWorkspace, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.js';
+import { everyType, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.js';
 
 const vpc = { ibm_is_vpc: { it: { name: 'demo', tags: ['owner:demo'] } } };
 const flat = (text) => text.replaceAll(/\s+/g, ' ');
@@ -102,7 +103,7 @@ test('a machine takes no update at health WARNING, and blocks the plan once it i
   expect((await stack.apply()).all).toContain('Apply complete');
   stack.write({
     ...resources,
-    ibm_pi_instance: { it: { ...resources.ibm_pi_instance.it, ...inWorkspace, pi_user_tags: ['new'] } },
+    ibm_pi_instance: { it: { ...resources.ibm_pi_instance.it, pi_user_tags: ['new'] } },
   });
   expect(flat((await stack.apply()).all)).toContain('health in the WARNING State');
   account.tables.machines.delete(account.tables.machines.all()[0].id);
@@ -120,4 +121,33 @@ test('Terraform installs it from a mirror and launches it', async () => {
   expect(readFileSync(join(stack.cwd, '.terraform.lock.hcl'), 'utf8')).toMatch(/ibm-cloud\/ibm.*\s+version += "2.5.0"/);
   expect((await stack.apply()).all).toContain('Apply complete');
   expect(account.inventory()).toContainEqual(expect.objectContaining({ kind: 'ibm_iam_service_id', name: 'demo' }));
+});
+
+test('tags and rules are updated in place, and a bucket goes with its contents', async () => {
+  const { account, env, root } = await startBench();
+  const {
+    ibm_cos_bucket,
+    ibm_is_security_group,
+    ibm_is_security_group_rule: rules,
+    ibm_resource_instance,
+  } = everyType(account);
+  const resources = { ...vpc, ibm_cos_bucket, ibm_is_security_group, ibm_resource_instance };
+  const stack = root({ ...resources, ibm_is_security_group_rule: rules });
+  await stack.apply();
+  const session = new Session(
+    { env, speed: () => 1 },
+    { ibmcloud_api_key: account.apiKey },
+    new AbortController().signal,
+  );
+  await session.call({ service: 'COS', method: 'PUT', path: '/demo-bucket/a%20b/c', body: 'text' });
+  stack.write({
+    ibm_is_security_group,
+    ibm_resource_instance,
+    ibm_is_vpc: { it: { name: 'demo', tags: ['team:blue'] } },
+    ibm_is_security_group_rule: { it: { ...rules.it, remote: '10.1.2.3' } },
+  });
+  expect((await stack.apply()).all).toContain('0 added, 2 changed, 1 destroyed');
+  expect(account.inventory().find(({ kind }) => kind === 'ibm_is_vpc').tags).toEqual(['team:blue']);
+  expect(account.tables.buckets.all()).toEqual([]);
+  expect((await stack.run('plan')).all).toContain('No changes');
 });
