@@ -62,3 +62,9 @@ export interface Tagger {
   attach(handle: string, tags: string[]): Promise<void>;
   detach(handle: string, tags: string[]): Promise<void>;
 }
+
+/** Names a few resources in one line. */
+export function mention(resources: readonly Pick<Resource, 'kind' | 'name'>[]): string {
+  const first = resources.slice(0, 3).map(({ kind, name }) => `${kind} ${name}`);
+  return first.join(', ') + (resources.length > 3 ? ` and ${resources.length - 3} more` : '');
+}

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import prettyMs from 'pretty-ms';
 import { messageOf } from '../errors.js';
 import { minutes, type Pace, seconds } from '../wait.js';
-import type { Finding, Kind } from './kinds.js';
+import { type Finding, type Kind, mention } from './kinds.js';
 import { Look } from './look.js';
 
 export interface Kept {
@@ -34,25 +34,23 @@ export interface SweepResult {
 const pollMs = seconds(5);
 /** How long a refusal may last once nothing else is going. Ports outlive their machines by minutes. */
 const refusalMs = minutes(10);
+/** Some kinds cannot be deleted until they have finished being created. */
+const pendingRefusalMs = minutes(30);
 /** Not every service shows that it is deleting, so an accepted delete gets this long before it is repeated. */
 const repeatMs = minutes(5);
 const mostRepeats = 3;
 const limitMs = minutes(60);
 
 const keyOf = ({ kind, id }: Kept): string => `${kind} ${id}`;
-const label = ({ kind, name }: Finding): string => `${kind} ${name}`;
 const asKept = ({ kind, id, name, reason }: Finding): Kept => ({ kind, id, name, reason });
 const asOurs = (finding: Finding): Ours => ({ ...asKept(finding), stage: finding.stage });
-
-function some(findings: Finding[]): string {
-  const more = findings.length > 3 ? ` and ${findings.length - 3} more` : '';
-  return findings.slice(0, 3).map(label).join(', ') + more;
-}
 
 /** The latest findings of each kind, and what follows from them. */
 class Picture {
   private readonly byKind = new Map<string, Finding[]>();
   private readonly recorded = new Set<string>();
+  /** Some stop showing once what tied them to the cluster is gone, and the user must still hear of them. */
+  private readonly everKept = new Map<string, Finding>();
 
   constructor(
     private readonly kinds: readonly Kind[],
@@ -64,6 +62,10 @@ class Picture {
     const kinds = this.kinds.filter(({ type }) => types?.includes(type) ?? true);
     const lists = await Promise.all(kinds.map((kind) => look.once(`find ${kind.type}`, async () => kind.find?.(look))));
     for (const [index, { type }] of kinds.entries()) this.byKind.set(type, lists[index] ?? []);
+    for (const finding of this.all) {
+      if (finding.verdict === 'kept') this.everKept.set(keyOf(finding), finding);
+      else this.everKept.delete(keyOf(finding));
+    }
   }
 
   private get all(): Finding[] {
@@ -80,7 +82,7 @@ class Picture {
   }
 
   get kept(): Kept[] {
-    return this.all.filter((finding) => finding.verdict === 'kept' && this.covers(finding)).map(asKept);
+    return [...this.everKept.values()].filter((finding) => this.covers(finding)).map(asKept);
   }
 
   async recordProofs(): Promise<void> {
@@ -105,7 +107,7 @@ class Picture {
     const own = finding.heldBy ?? failures?.get(keyOf(finding));
     if (own) return own;
     const staying = this.before(finding).filter((other) => !this.covers(other) || this.obstacle(other, failures));
-    return staying.length > 0 ? some(staying) : undefined;
+    return staying.length > 0 ? mention(staying) : undefined;
   }
 }
 
@@ -166,7 +168,7 @@ class Sweep {
       whole = this.open.length === 0 || Date.now() > deadline;
       // Many deletes are immediate, so the look after one is too.
       if (whole || started.includes(true)) continue;
-      pace.waitingFor(`the deletion of ${some(this.unblocked)}`);
+      pace.waitingFor(`the deletion of ${mention(this.unblocked)}`);
       await sleep(pace.interval(pollMs), undefined, { signal: pace.signal });
     }
   }
@@ -224,7 +226,8 @@ class Sweep {
     try {
       const refusal = await finding.remove();
       if (refusal) {
-        const hopeless = this.refusals.has(key) && began - this.lastMovement > pace.interval(refusalMs);
+        const patienceMs = pace.interval(finding.health === 'pending' ? pendingRefusalMs : refusalMs);
+        const hopeless = this.refusals.has(key) && began - this.lastMovement > patienceMs;
         (hopeless ? this.failures : this.refusals).set(key, refusal.what);
         return false;
       }
@@ -245,7 +248,7 @@ class Sweep {
       blockedBy:
         this.picture.obstacle(finding, this.failures) ??
         this.refusals.get(keyOf(finding)) ??
-        (some(this.picture.before(finding)) || `it was not gone after ${prettyMs(allowedMs)}`),
+        (mention(this.picture.before(finding)) || `it was not gone after ${prettyMs(allowedMs)}`),
     }));
     return { deleted: this.deleted, kept: this.picture.kept, left };
   }

@@ -24,6 +24,7 @@ const image = z.object({ imageID: text, name: text, state: text, crn: maybe, cre
 const job = z.object({
   id: text,
   operation: z.object({ id: maybe }),
+  resources: z.object({ output: listOf(z.object({ name: maybe })) }).nullish(),
   status: z.object({ state: text, message: maybe }),
 });
 const volume = z.object({

@@ -76,7 +76,8 @@ export function powerRows(cluster: Cluster, account: Account) {
   async function importJobs(look: Look, { workspace }: Home): Promise<Judged[]> {
     const job = await lastImport(look, workspace);
     if (!job || !running(job)) return [];
-    const name = job.operation.id ?? job.id;
+    const mentioned = [job.operation.id, ...(job.resources?.output ?? []).map((each) => each.name)];
+    const name = mentioned.find((each) => each && cluster.is.image(each)) ?? job.operation.id ?? job.id;
     const remove = () => account.power(workspace).deleteJob(job.id);
     const id = `${workspace.guid}/${job.id}`;
     const common = { kind: 'ibm_pi_image', health: 'pending', stage: 'network', role: 'import job' } as const;

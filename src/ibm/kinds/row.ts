@@ -1,4 +1,4 @@
-import type { Attributes, Finding, Health, Kind, Resource } from '../../engine/kinds.js';
+import { type Attributes, type Finding, type Health, type Kind, mention, type Resource } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { NotYet } from '../../wait.js';
 import { hasStatus } from '../api/errors.js';
@@ -40,9 +40,7 @@ export const isAnothers = ({ verdict }: Judgement): boolean => verdict === 'fore
 
 /** Names what stands in the way, if anything does. */
 export function holders(resources: Pick<Resource, 'kind' | 'name'>[]): string | undefined {
-  if (resources.length === 0) return undefined;
-  const names = resources.slice(0, 3).map(({ kind, name }) => `${kind} ${name}`);
-  return `${names.join(', ')}${resources.length > 3 ? ` and ${resources.length - 3} more` : ''} (not ours)`;
+  return resources.length > 0 ? `${mention(resources)} (not ours)` : undefined;
 }
 
 /** Something of ours that another cluster needs: kept by right in a borrowed place, and otherwise left over. */

@@ -115,7 +115,8 @@ export function vpcRows(
   const findSubnets = async (look: Look) =>
     refine(await judged(look, subnets), async (subnet) => {
       const heldBy = holders(await strangersOn(look, [subnet.id]));
-      return heldBy ? { ...subnet, heldBy } : reliedOn(subnet, await neighbour(look, subnet.vpcId), false);
+      const inOurVpc = (await judged(look, vpcs)).some((vpc) => vpc.id === subnet.vpcId && isOurs(vpc));
+      return heldBy || !inOurVpc ? { ...subnet, heldBy } : reliedOn(subnet, await neighbour(look, subnet.vpcId), false);
     });
 
   const findGroups = async (look: Look) =>
