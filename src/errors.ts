@@ -34,3 +34,20 @@ export function messageOf(error: unknown): string {
 export function listed(heading: string, items: readonly string[]): string {
   return [heading, ...items.map((item) => `  - ${item.replaceAll('\n', '\n    ')}`)].join('\n');
 }
+
+/** Several failures as one, with the exit code and the advice of the first. */
+export function together([first, ...rest]: [unknown, ...unknown[]]): unknown {
+  if (rest.length === 0 || !(first instanceof InstallerError)) return first;
+  const message = [first, ...rest].map(messageOf).join('\n');
+  return new InstallerError(first.exitCode, message, { next: first.next, cause: first.cause });
+}
+
+/** Like `Promise.all`, but it waits for all and reports every failure. */
+export async function allOrEveryError<T extends readonly unknown[] | []>(
+  promises: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  const results = await Promise.allSettled<unknown>([...promises]);
+  const [first, ...rest] = results.flatMap((result) => (result.status === 'rejected' ? [result.reason] : []));
+  if (first) throw together([first, ...rest]);
+  return Promise.all(promises);
+}

@@ -1,6 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
 import { z } from 'zod';
-import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { type Checked, check } from './check.js';
 import {
   apiKey,
@@ -20,7 +18,7 @@ import { computeSchema, controlPlaneSchema, resolvePool } from './pools.js';
 import { type Problems, quoted } from './problems.js';
 import { checkProxy, proxySchema } from './proxy.js';
 import type { InstallConfig } from './types.js';
-import { parseYamlFile, refuseOversized } from './yaml-file.js';
+import { parseYamlFile } from './yaml-file.js';
 
 export type { InstallConfig } from './types.js';
 
@@ -138,6 +136,8 @@ export function parseInstallConfig(
   const sshKeys = sshKeysIn(document.sshKey ?? '');
   // Left to itself, openshift-install may draw a random machine network.
   const machineNetworks = networking.machineNetwork?.length ? networking.machineNetwork : [{ cidr: machineNetwork }];
+  // It would also give the pools the architecture of its own build.
+  const architecture = 'ppc64le';
   return {
     name,
     baseDomain,
@@ -153,17 +153,12 @@ export function parseInstallConfig(
     controlPlane,
     compute,
     platform,
-    document: { ...document, networking: { ...networking, machineNetwork: machineNetworks } },
+    document: {
+      ...document,
+      networking: { ...networking, machineNetwork: machineNetworks },
+      controlPlane: { name: 'master', ...document.controlPlane, architecture },
+      compute: [{ name: 'worker', ...document.compute?.[0], architecture }],
+    },
     warnings: problems.warnings,
   };
-}
-
-export async function readInstallConfig(path: string): Promise<InstallConfig> {
-  const unreadable = (cause: unknown): never => {
-    throw new InstallerError(ExitCode.config, `Cannot read ${path}: ${messageOf(cause)}`, { cause });
-  };
-  const stats = await stat(path).catch(unreadable);
-  if (!stats.isFile()) unreadable('it is not a regular file');
-  refuseOversized(stats.size, path);
-  return parseInstallConfig(await readFile(path).catch(unreadable), path);
 }

@@ -2,7 +2,7 @@
 export interface Store {
   /** The place, as shown to users. */
   readonly location: string;
-  /** Whether other hosts can reach it, so that a lock's holder may be on one of them. */
+  /** Whether it lives apart from the install directory, so that a job may start with an empty one. */
   readonly shared: boolean;
   read(key: string): Promise<Buffer | undefined>;
   /** Replaces the content atomically. */
@@ -13,6 +13,10 @@ export interface Store {
   remove(key: string): Promise<void>;
   /** Every key below a folder (`steps`), in full. The empty string lists the whole store. */
   list(folder: string): Promise<string[]>;
-  /** The `backend` block that makes Terraform keep a state at `key`, or nothing if its default file is that key. */
-  backend(key: string): Record<string, unknown> | undefined;
+  /** The `backend` block that makes Terraform keep a state at `key`. */
+  backend(key: string): Record<string, unknown>;
+}
+
+export async function removeFolder(store: Store, folder: string): Promise<void> {
+  await Promise.all((await store.list(folder)).map((key) => store.remove(key)));
 }

@@ -7,7 +7,8 @@ import fc from 'fast-check';
 import sshpk from 'sshpk';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, parseDocument, stringify } from 'yaml';
-import { parseInstallConfig, readInstallConfig } from '../../src/config/install-config.js';
+import { parseInstallConfig } from '../../src/config/install-config.js';
+import { readUserFile } from '../../src/config/read-file.js';
 import { InstallerError } from '../../src/errors.js';
 
 const fixture = 'fixtures/demo/install-config.yaml';
@@ -45,7 +46,7 @@ function rsaKey(modulusLength) {
 describe('a good file', () => {
   test("gets OpenShift's defaults", async () => {
     const pool = { replicas: 3, memoryGiB: 32, processors: 0.5, procType: 'Shared' };
-    expect(await readInstallConfig(fixture)).toEqual({
+    expect(parseInstallConfig(await readUserFile(fixture), fixture)).toEqual({
       name: 'demo',
       baseDomain: 'example.com',
       domain: 'demo.example.com',
@@ -325,16 +326,13 @@ describe('a bad file', () => {
     expect(refusal(text)).toMatch(expected);
   });
 
-  test('is refused unread if it is huge, and named if it is missing', async () => {
+  test('is refused unread if it is huge', async () => {
     const folder = mkdtempSync(join(tmpdir(), 'config-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
     const path = join(folder, 'install-config.yaml');
-    await expect(readInstallConfig(path)).rejects.toMatchObject({
-      exitCode: 3,
-      message: expect.stringContaining(path),
-    });
+    expect(await readUserFile(path)).toBeUndefined();
     writeFileSync(path, '');
     truncateSync(path, 2 ** 32);
-    await expect(readInstallConfig(path)).rejects.toThrow('1 MiB');
+    await expect(readUserFile(path)).rejects.toThrow('1 MiB');
   });
 });

@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { parseJson } from '../json.js';
+
+const attributes = z.record(z.string(), z.unknown());
+export type Attributes = z.infer<typeof attributes>;
+
+/** A root module in Terraform's JSON syntax. */
+export interface Configuration {
+  terraform: Attributes;
+  provider: Attributes;
+  variable?: Record<string, Attributes>;
+  resource?: Record<string, Record<string, Attributes>>;
+  output?: Record<string, Attributes>;
+}
+
+/** What `terraform output -json` prints, and a state holds. */
+export const outputsSchema = z
+  .record(z.string(), z.object({ value: z.unknown() }))
+  .transform((outputs) => Object.fromEntries(Object.entries(outputs).map(([name, { value }]) => [name, value])));
+
+const stateSchema = z.object({
+  outputs: outputsSchema.default({}),
+  resources: z.array(
+    z.object({
+      type: z.string(),
+      name: z.string(),
+      instances: z.array(z.object({ index_key: z.string().optional(), status: z.string().optional(), attributes })),
+    }),
+  ),
+});
+
+export interface StateEntry {
+  address: string;
+  type: string;
+  tainted: boolean;
+  attributes: Attributes;
+}
+
+export interface State {
+  outputs: Attributes;
+  entries: StateEntry[];
+}
+
+export const emptyState: State = { outputs: {}, entries: [] };
+
+/** Nothing if the content is not a state. */
+export function parseState(content: Buffer): State | undefined {
+  const state = parseJson(content, stateSchema);
+  if (!state) return undefined;
+  const entries = state.resources.flatMap(({ type, name, instances }) =>
+    instances.map(({ index_key: key, status, attributes }) => ({
+      address: `${type}.${name}${key === undefined ? '' : `[${JSON.stringify(key)}]`}`,
+      type,
+      tainted: status === 'tainted',
+      attributes,
+    })),
+  );
+  return { outputs: state.outputs, entries };
+}
+
+const planSchema = z.object({
+  resource_changes: z
+    .array(
+      z.object({
+        address: z.string(),
+        type: z.string(),
+        change: z.object({
+          actions: z.array(z.string()),
+          before: attributes.nullable(),
+          after: attributes.nullable(),
+          after_unknown: attributes.default({}),
+          replace_paths: z.array(z.array(z.union([z.string(), z.number()]))).default([]),
+          importing: z.unknown().optional(),
+        }),
+      }),
+    )
+    .default([]),
+});
+
+export interface Change {
+  address: string;
+  type: string;
+  action: 'add' | 'adopt' | 'change' | 'replace' | 'remove';
+  /** The planned attributes, without those that only an apply will tell. */
+  planned: Attributes;
+  /** For a change, the arguments that differ. For a replacement, those that force it. */
+  arguments: string[];
+}
+
+export function parseChanges(planJson: string): Change[] {
+  return planSchema.parse(JSON.parse(planJson)).resource_changes.flatMap(({ address, type, change }) => {
+    const { actions, before, after, replace_paths: replacePaths, importing } = change;
+    const action = actionOf(actions, importing !== undefined);
+    if (!action) return [];
+    const planned = after ?? {};
+    const differing = Object.keys(planned).filter(
+      (name) => JSON.stringify(planned[name]) !== JSON.stringify(before?.[name]),
+    );
+    const forcing = replacePaths.map(([name]) => String(name));
+    return [{ address, type, action, planned, arguments: action === 'change' ? differing : forcing }];
+  });
+}
+
+function actionOf(actions: string[], importing: boolean): Change['action'] | undefined {
+  if (actions.length > 1) return 'replace';
+  if (importing) return 'adopt';
+  return ({ create: 'add', update: 'change', delete: 'remove' } as const)[actions.join()];
+}
+
+/** A line that Terraform prints under `-json`. */
+export const messageSchema = z.object({
+  type: z.string(),
+  '@message': z.string(),
+  hook: z.object({ resource: z.object({ addr: z.string() }), action: z.string().optional() }).optional(),
+  diagnostic: z
+    .object({ severity: z.string(), summary: z.string(), detail: z.string(), address: z.string().optional() })
+    .optional(),
+});
+export type Message = z.infer<typeof messageSchema>;

@@ -1,0 +1,150 @@
+import { createHash } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { ExitCode, InstallerError } from '../errors.js';
+import { readIfPresent } from '../files.js';
+import { parseJson, toJson } from '../json.js';
+import { LocalStore } from '../state/local-store.js';
+import { withLock } from '../state/locks.js';
+import type { Pace } from '../wait.js';
+import {
+  type Attributes,
+  type Change,
+  type Configuration,
+  type Message,
+  messageSchema,
+  parseChanges,
+} from './formats.js';
+import { type Environment, type Exit, runTerraform } from './process.js';
+
+/** The binary, with what it needs to reach the cloud. */
+export interface Terraform {
+  path: string;
+  env: Environment;
+  /** For providers and their checksums. One per flavour of the binary, shared by all clusters. */
+  cacheDir: string;
+}
+
+export interface RootOptions {
+  terraform: Terraform;
+  /** An empty folder to work in. */
+  folder: string;
+  pace: Pace;
+  onSpawn?(pid: number): Promise<void>;
+  onMessage(message: Message): void;
+}
+
+export interface PlanOptions {
+  /** Import IDs by address. */
+  imports?: Map<string, string>;
+  replace?: string[];
+  targets?: string[] | undefined;
+}
+
+export interface Plan {
+  changes: Change[];
+  /** True too when only outputs differ. */
+  needsApply: boolean;
+}
+
+/** Terraform reported errors. Each cause names its resource, if it has one. */
+export class TerraformError extends InstallerError {
+  constructor(readonly causes: string[]) {
+    super(ExitCode.infrastructure, causes.join('\n'));
+  }
+}
+
+const lockFile = '.terraform.lock.hcl';
+const planFile = 'plan.tfplan';
+const oneInitAtATime = pLimit(1);
+
+/** One root module, laid out in a folder, and Terraform's commands on it. */
+export class Root {
+  constructor(private readonly options: RootOptions) {}
+
+  /** Variables go in a JSON file, where text is never taken for an expression. */
+  async init(configuration: Configuration, variables: Attributes, backend?: Attributes): Promise<void> {
+    await this.write('main.tf.json', { ...configuration, terraform: { ...configuration.terraform, backend } });
+    await this.write('terraform.tfvars.json', variables);
+
+    // Terraform's provider cache is not safe for concurrent use, and is trusted only for checksums in a lock file.
+    const { terraform, folder, pace } = this.options;
+    const cache = new LocalStore(terraform.cacheDir);
+    const checksumsKey = `checksums/${createHash('sha256').update(toJson(configuration.terraform.required_providers)).digest('hex')}`;
+    const providers = join(terraform.cacheDir, 'providers');
+    await oneInitAtATime(() =>
+      withLock(cache, 'providers', { pace, wait: true }, async () => {
+        const known = await cache.read(checksumsKey);
+        if (known) await writeFile(join(folder, lockFile), known);
+        await mkdir(providers, { recursive: true });
+        await this.run(['init', '-no-color'], { env: { TF_PLUGIN_CACHE_DIR: providers } });
+        const learnt = await readIfPresent(join(folder, lockFile));
+        if (learnt && !known) await cache.write(checksumsKey, learnt);
+      }),
+    );
+  }
+
+  async plan({ imports = new Map(), replace = [], targets = [] }: PlanOptions = {}): Promise<Plan> {
+    const blocks = [...imports].map(([to, id]) => ({ to, id: id.replace(/([$%])\{/g, '$1$1{') }));
+    await this.write('imports.tf.json', blocks.length ? { import: blocks } : {});
+    const args = [...flags('replace', replace), ...flags('target', targets)];
+    const { exitCode } = await this.run(['plan', '-json', '-detailed-exitcode', `-out=${planFile}`, ...args], {
+      accept: 2,
+    });
+    if (exitCode === 0) return { changes: [], needsApply: false };
+    const { stdout } = await this.run(['show', '-json', planFile], { quiet: true });
+    return { changes: parseChanges(stdout), needsApply: true };
+  }
+
+  /** Carries out the last plan. */
+  async apply(): Promise<void> {
+    await this.run(['apply', '-json', parallelism, planFile]);
+  }
+
+  async destroy(targets: string[] = []): Promise<void> {
+    await this.run(['apply', '-destroy', '-auto-approve', '-json', parallelism, ...flags('target', targets)]);
+  }
+
+  async forget(addresses: string[]): Promise<void> {
+    if (addresses.length) await this.run(['state', 'rm', '-no-color', ...addresses]);
+  }
+
+  async untaint(address: string): Promise<void> {
+    await this.run(['untaint', '-no-color', address]);
+  }
+
+  private write(name: string, content: unknown): Promise<void> {
+    return writeFile(join(this.options.folder, name), toJson(content), { mode: 0o600 });
+  }
+
+  /** `quiet` keeps output that holds values away from the listener. */
+  private async run(args: string[], how: { env?: Environment; accept?: number; quiet?: boolean } = {}): Promise<Exit> {
+    const { terraform, folder, pace, onSpawn, onMessage } = this.options;
+    const causes: string[] = [];
+    const onLine = (line: string): void => {
+      const message = parseJson(line, messageSchema);
+      if (!message) return;
+      const { severity, address, summary, detail } = message.diagnostic ?? {};
+      if (severity === 'error') causes.push([address, summary?.trim(), detail?.trim()].filter(Boolean).join(': '));
+      onMessage(message);
+    };
+    const exit = await runTerraform({
+      file: terraform.path,
+      args,
+      cwd: folder,
+      env: { ...terraform.env, ...how.env },
+      signal: pace.signal,
+      onSpawn,
+      onLine: how.quiet ? undefined : onLine,
+    });
+    if (exit.exitCode === 0 || (how.accept !== undefined && exit.exitCode === how.accept)) return exit;
+    pace.signal.throwIfAborted();
+    throw new TerraformError(causes.length ? causes : [`terraform ${args[0]} failed: ${exit.stderr.trim()}`]);
+  }
+}
+
+/** Above any stack's size: resources that queue for a balancer must not take the slots of those that need not. */
+const parallelism = '-parallelism=32';
+
+const flags = (name: string, values: string[]): string[] => values.map((value) => `-${name}=${value}`);
