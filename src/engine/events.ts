@@ -1,0 +1,22 @@
+export type StepResult =
+  'applied' | 'unchanged' | 'done' | 'validated' | 'destroyed' | 'handed-over' | 'skipped' | 'failed';
+export type ResourceAction = 'created' | 'updated' | 'adopted' | 'tagged' | 'deleted';
+
+/** All that a long command tells. docs/events.md describes each type. */
+export type Event =
+  | { type: 'step-started'; step: string; stage?: string | undefined }
+  | { type: 'step-waiting'; step: string; what: string }
+  | { type: 'step-finished'; step: string; stage?: string | undefined; result: StepResult; seconds: number }
+  | { type: 'resource'; step: string; action: ResourceAction; resource: string }
+  | { type: 'message'; level: 'debug' | 'info' | 'warn'; message: string; step?: string }
+  | { type: 'summary'; message: string; seconds: number; stages: Record<string, number>; access?: Access | undefined }
+  | { type: 'error'; exitCode: number; message: string; next?: string | undefined };
+
+/** How to get into a finished cluster. The last two are paths. */
+export interface Access {
+  consoleUrl?: string | undefined;
+  kubeconfig: string;
+  kubeadminPassword: string;
+}
+
+export type Emit = (event: Event) => void;

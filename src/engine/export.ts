@@ -1,0 +1,89 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { toJson } from '../json.js';
+import type { Installation, Platform } from './installation.js';
+import { tagsFor } from './stack/retag.js';
+import { synthesize } from './stack/synthesize.js';
+import { isStack, type Stack, type Step } from './steps.js';
+import { externalOwner } from './tags.js';
+import { isSecret, producerOf, producersOf, readValues } from './values.js';
+
+/** The tasks that need no stack, and give these stacks an input. An export runs them first. */
+export function groundworkFor(platform: Platform, stacks: Stack[]): string[] {
+  const needsNoStack = (step: Step): boolean =>
+    !isStack(step) && producersOf(platform, step.inputs).every(needsNoStack);
+  const inputs = stacks.flatMap((stack) => stack.inputs);
+  return producersOf(platform, inputs)
+    .filter(needsNoStack)
+    .map(({ name }) => name);
+}
+
+/** Writes each stack as plain Terraform in a folder of its own, with a note on how to apply them. */
+export async function exportStacks(installation: Installation, stacks: Stack[], out: string): Promise<void> {
+  const { platform, userTags, state } = installation;
+  const sections: string[] = [];
+  for (const stack of stacks) {
+    const shapes = await readValues(installation, stack.shapedBy);
+    const tags = tagsFor(externalOwner, stack, userTags);
+    const fromOutside = stack.variables.filter(
+      (name) => !isSecret(platform, name) && !stacks.includes(producerOf(platform, name) as Stack),
+    );
+    const known = await readValues(installation, fromOutside);
+
+    await mkdir(join(out, stack.name), { recursive: true });
+    await writeFile(
+      join(out, stack.name, 'main.tf.json'),
+      toJson(await synthesize(platform, stack, shapes, { tags, keptByInstaller: false })),
+    );
+    await writeFile(join(out, stack.name, 'terraform.tfvars.json'), toJson(known));
+    sections.push(sectionFor(platform, stack, stacks, Object.keys(known)));
+  }
+  const { infraId } = await state.requireIdentity();
+  await writeFile(join(out, 'README.md'), [introduction(infraId), ...sections, handBack(stacks)].join('\n\n'));
+}
+
+const introduction = (infraId: string): string => `# Terraform for ${infraId}
+
+Apply the stacks in this order, from this folder, with \`IC_API_KEY\` set. What they create is tagged as \`${externalOwner}\`,
+so \`installer destroy cluster\` leaves it. Destroy them yourself afterwards, in reverse order.`;
+
+function sectionFor(platform: Platform, stack: Stack, exported: Stack[], known: string[]): string {
+  const open = [...stack.inputs, ...stack.follows].filter(
+    (name) => !stack.shapedBy.includes(name) && !known.includes(name),
+  );
+  const before: string[] = [];
+  const commands: string[] = [];
+  for (const producer of producersOf(platform, open)) {
+    const variables = open.filter((name) => producer.outputs.includes(name) && stack.variables.includes(name));
+    if (exported.includes(producer as Stack)) {
+      const filter = variables.map((name) => `${name}: .${name}.value`).join(', ');
+      commands.push(`jq '{${filter}}' ${producer.name}.json > ${stack.name}/${producer.name}.auto.tfvars.json`);
+    } else if (variables.length || producer.stage) {
+      const setting = variables.length ? ` Set ${variables.map((name) => `\`${name}\``).join(', ')} from it.` : '';
+      before.push(`- First: ${producer.description}.${setting}`);
+    }
+  }
+  const terraform = `terraform -chdir=${stack.name}`;
+  commands.push(`${terraform} init`, `${terraform} apply`, `${terraform} output -json > ${stack.name}.json`);
+  return [`## ${stack.name}`, `${stack.description}.`, before.join('\n'), ['```sh', ...commands, '```'].join('\n')]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function handBack(stacks: Stack[]): string {
+  const files = (stage: string): string =>
+    stacks
+      .filter((stack) => stack.stage === stage)
+      .map(({ name }) => `${name}.json`)
+      .join(', ');
+  const lines = [...new Set(stacks.map(({ stage }) => stage))].map((stage) => `  ${stage}: [${files(stage)}]`);
+  return `## Continue with the installer
+
+Copy the output files into the install directory, name them in \`installer.yaml\`, and run \`installer create cluster\`.
+
+\`\`\`yaml
+outputs:
+${lines.join('\n')}
+\`\`\`
+`;
+}

@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ExitCode, InstallerError, listed, messageOf, together } from '../errors.js';
+import { withLock } from '../state/locks.js';
+import type { Pace } from '../wait.js';
+import { asActivity } from './activity.js';
+import type { StepResult } from './events.js';
+import type { Installation } from './installation.js';
+import type { Job } from './schedule.js';
+import { applyStack } from './stack/apply.js';
+import { describeDifference, differencesOf } from './stack/differences.js';
+import { isStack, type Stack, type Step, type Task, type Values } from './steps.js';
+import { checkedOutputs, missingInputs, readInputs, withSecretsHashed } from './values.js';
+
+export interface RunOptions {
+  serial?: boolean | undefined;
+  allowReplace?: boolean | undefined;
+}
+
+/** Starts each job as soon as those before it are done. After a failure the others go on, unless they needed it. */
+export async function runJobs(installation: Installation, jobs: Job[], options: RunOptions = {}): Promise<void> {
+  const { signal } = installation.pacing;
+  const waiting = new Set(jobs);
+  const running = new Set<Promise<void>>();
+  const done = new Set<Step>();
+  const failures: InstallerError[] = [];
+
+  for (;;) {
+    for (const job of waiting) {
+      if (signal.aborted || (options.serial && (running.size || failures.length))) break;
+      if (!job.after.every((step) => done.has(step))) continue;
+      waiting.delete(job);
+      const run: Promise<void> = asActivity(installation, job.step, (pace) => runJob(installation, job, pace, options))
+        .then(() => void done.add(job.step))
+        .catch((error) => void failures.push(inStep(job.step, error)))
+        .finally(() => running.delete(run));
+      running.add(run);
+    }
+    if (running.size === 0) break;
+    await Promise.race(running);
+  }
+
+  signal.throwIfAborted();
+  const [first, ...rest] = failures;
+  if (first) throw together([first, ...rest]);
+}
+
+function inStep({ name, stage }: Step, error: unknown): InstallerError {
+  const known = error instanceof InstallerError ? error : undefined;
+  const place = stage ? `Stage ${stage}${stage === name ? '' : ` (${name})`}` : `Step ${name}`;
+  return new InstallerError(known?.exitCode ?? ExitCode.other, `${place}: ${messageOf(error)}`, {
+    next: known?.next ?? 'Remove the cause and run the same command again. It continues where it stopped.',
+    cause: error,
+  });
+}
+
+async function runJob(installation: Installation, job: Job, pace: Pace, options: RunOptions): Promise<StepResult> {
+  const { step, lifecycle } = job;
+  if (isStack(step) && lifecycle !== 'sync') return validateStack(installation, step, lifecycle, pace);
+
+  const { state } = installation;
+  const wait = !isStack(step) || step.follows.length > 0;
+  return withLock(state.store, step.name, { pace, wait }, async (lock) => {
+    // Another process may have moved on while we waited, so all is read under the lock.
+    await refuseIfDestroying(installation);
+    if (step.afterBootstrap && (await state.has('handed-over'))) return 'skipped';
+    const inputs = await readInputs(installation, step);
+    const missing = missingInputs(step, inputs);
+    if (missing.length && job.optional) return 'skipped';
+    if (missing.length)
+      throw new InstallerError(ExitCode.infrastructure, `another run is changing ${missing.join(', ')}`);
+    return isStack(step)
+      ? applyStack(installation, step, inputs, { pace, lock, allowReplace: options.allowReplace })
+      : runTask(installation, step, inputs, pace);
+  });
+}
+
+export async function refuseIfDestroying({ state }: Pick<Installation, 'state'>): Promise<void> {
+  if (!(await state.has('destroying'))) return;
+  throw new InstallerError(ExitCode.other, 'This cluster is partly destroyed.', {
+    next: 'Finish with `installer destroy cluster`, then create a new one.',
+  });
+}
+
+async function runTask({ state, platform }: Installation, task: Task, values: Values, pace: Pace): Promise<StepResult> {
+  const inputs = withSecretsHashed(platform, values);
+  const record = await state.record(task.name);
+  if (!task.always && record?.status === 'done' && isDeepStrictEqual(record.inputs, inputs)) return 'unchanged';
+  const outputs = checkedOutputs(platform, task, await task.run(values, pace), 'The step');
+  await state.saveRecord(task.name, { status: 'done', external: task.external, inputs, outputs });
+  return 'done';
+}
+
+async function validateStack(
+  installation: Installation,
+  stack: Stack,
+  lifecycle: 'validate' | 'warn',
+  pace: Pace,
+): Promise<StepResult> {
+  try {
+    const differences = await differencesOf(installation, stack, await readInputs(installation, stack), pace);
+    if (differences.length === 0) return 'validated';
+    throw new InstallerError(
+      ExitCode.infrastructure,
+      listed('it does not match its inputs. An apply would:', differences.map(describeDifference)),
+      {
+        next: `Repair it with \`installer create cluster --stage ${stack.stage}\`, or go on with --allow-validate-fail ${stack.stage}.`,
+      },
+    );
+  } catch (error) {
+    if (lifecycle === 'validate' || pace.signal.aborted) throw error;
+    installation.emit({ type: 'message', level: 'warn', step: stack.name, message: messageOf(error) });
+    return 'skipped';
+  }
+}

@@ -1,0 +1,104 @@
+import { ExitCode, InstallerError, listed } from '../../errors.js';
+import type { StepRecord } from '../../state/cluster-state.js';
+import type { Change, Configuration } from '../../terraform/formats.js';
+import type { Platform } from '../installation.js';
+import type { Values } from '../steps.js';
+import { fingerprint, withSecretsHashed } from '../values.js';
+import type { AdoptingPlan } from './adoption.js';
+import { resourcesOf } from './synthesize.js';
+
+type FixedArguments = NonNullable<StepRecord['fixedArguments']>;
+
+const notArguments = ['lifecycle', 'timeouts', 'depends_on', 'provider'];
+const longestShown = 200;
+
+/** The arguments whose changes Terraform is told to ignore, with their variables filled in. Tags are kept elsewhere. */
+export function fixedArgumentsOf(
+  platform: Platform,
+  configuration: Configuration,
+  variables: Values,
+  tags: string[],
+): FixedArguments {
+  const shown = withSecretsHashed(platform, variables);
+  const render = (value: unknown): string => {
+    const text = JSON.stringify(value).replace(/"\$\{var\.(\w+)\}"/g, (_, name) => JSON.stringify(shown[name]));
+    return text.length > longestShown ? fingerprint(text) : text;
+  };
+  return Object.fromEntries(
+    resourcesOf(configuration).flatMap(({ address, body }) => {
+      const ignored = (body.lifecycle as { ignore_changes?: 'all' | string[] } | undefined)?.ignore_changes ?? [];
+      const fixed = Object.entries(body)
+        .filter(([name]) => (ignored === 'all' ? !notArguments.includes(name) : ignored.includes(name)))
+        .filter(([, value]) => JSON.stringify(value) !== JSON.stringify(tags));
+      return fixed.length ? [[address, Object.fromEntries(fixed.map(([name, value]) => [name, render(value)]))]] : [];
+    }),
+  );
+}
+
+export interface IgnoredChange {
+  address: string;
+  /** Each as `name: old -> new`. */
+  arguments: string[];
+}
+
+/** The changed inputs that Terraform would pass over in silence. A resource that is being made anew has none. */
+export function ignoredChanges(
+  before: FixedArguments,
+  now: FixedArguments,
+  plan: Pick<AdoptingPlan, 'changes'>,
+): IgnoredChange[] {
+  const madeAnew = plan.changes
+    .filter(({ action }) => action === 'add' || action === 'replace')
+    .map(({ address }) => address);
+  return Object.entries(now).flatMap(([address, current]) => {
+    const previous = before[address];
+    if (!previous || madeAnew.includes(address)) return [];
+    const changed = Object.keys(current).filter((name) => name in previous && previous[name] !== current[name]);
+    return changed.length
+      ? [{ address, arguments: changed.map((name) => `${name}: ${previous[name]} -> ${current[name]}`) }]
+      : [];
+  });
+}
+
+/** Stops an apply that would destroy a healthy resource, or pass over a changed input, unless the user may and does allow it. */
+export function refuseSurprises(
+  platform: Platform,
+  plan: AdoptingPlan,
+  ignored: IgnoredChange[],
+  allowReplace: boolean,
+): void {
+  const surprises = [
+    ...plan.changes
+      .filter(
+        (change) =>
+          isDestructive(change) && !plan.failed.includes(change.address) && !platform.followsInputs(change.type),
+      )
+      .map(({ address, action, arguments: causes }) => ({
+        address,
+        what: action === 'remove' ? 'would be deleted' : `would be replaced for ${causes.join(', ')}`,
+      })),
+    ...ignored.map(({ address, arguments: changes }) => ({
+      address,
+      what: `cannot take this change in place: ${changes.join('; ')}`,
+    })),
+  ];
+  const irreplaceable = surprises.some(({ address }) => platform.isIrreplaceable(address));
+  if (surprises.length === 0 || (allowReplace && !irreplaceable)) return;
+  throw new InstallerError(
+    ExitCode.config,
+    listed(
+      'an input has changed, and nothing was applied:',
+      surprises.map(({ address, what }) => `${address} ${what}`),
+    ),
+    {
+      next: irreplaceable
+        ? 'Undo the change. Machines, the workspace, the VPC and the machine network change only by `installer destroy cluster`.'
+        : 'Undo the change, or accept it with --allow-replace.',
+    },
+  );
+}
+
+/** A replacement forced only by values that are not known yet follows from that of a parent, which is judged itself. */
+function isDestructive({ action, planned, arguments: causes }: Change): boolean {
+  return action === 'remove' || (action === 'replace' && causes.some((name) => name in planned));
+}
