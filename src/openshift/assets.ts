@@ -1,0 +1,190 @@
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import type { InstallConfig } from '../config/types.js';
+import { ExitCode, InstallerError, listed } from '../errors.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { readJson } from '../state/read-json.js';
+import type { PowerVsFacts } from './facts.js';
+import { differingPaths, type Files, loadBundle, readFiles, saveBundle, selectFiles, writeFiles } from './files.js';
+import { parseIgnition } from './ignition.js';
+import { accessFiles, assetKeys, ignitionFiles, kubeconfigFile, manifestFolders, programState } from './layout.js';
+import { infraIdIn, infrastructurePath } from './manifests.js';
+import { hasOperatorSecrets } from './operator-secrets.js';
+import type { OpenShiftInstall } from './program.js';
+import { placeIn, readFacts } from './read-facts.js';
+import { findReadyMade, refuseIfUnusable } from './ready-made.js';
+
+export interface AssetsOptions {
+  dir: string;
+  state: ClusterState;
+  config: InstallConfig;
+  /** The text that `config` was read from. */
+  configSource: Buffer;
+  program: OpenShiftInstall;
+}
+
+/** A cluster's manifests and Ignition: made once, kept in the store, and open to the user's edits in the directory. */
+export class Assets {
+  constructor(private readonly options: AssetsOptions) {}
+
+  /** Makes the manifests, or takes the user's, and so fixes the infrastructure ID. Later calls take in edits. */
+  async ensureManifests(): Promise<Files> {
+    const { state } = this.options;
+    if (!(await state.identity())) await this.start();
+    const stored = await this.storedManifests();
+    const manifests = await this.withEdits(stored);
+    if (manifests !== stored) await saveBundle(state.store, assetKeys.manifests, manifests);
+    return manifests;
+  }
+
+  /** The manifests as they stand, if there are any. Changes nothing. */
+  async peekManifests(): Promise<Files | undefined> {
+    const { state, dir } = this.options;
+    return (await state.identity())
+      ? this.withEdits(await this.storedManifests())
+      : (await findReadyMade(dir))?.manifests;
+  }
+
+  async factsIn(manifests: Files): Promise<PowerVsFacts> {
+    const { state, config } = this.options;
+    return readFacts(manifests, await readJson(state.store, assetKeys.stream, z.unknown()), config);
+  }
+
+  /** It tells which account the manifests were made for. */
+  async dnsInstanceCrn(): Promise<string | undefined> {
+    const manifests = await this.peekManifests();
+    return manifests && placeIn(manifests).dnsInstanceCrn;
+  }
+
+  ignition(): Promise<Files | undefined> {
+    return loadBundle(this.options.state.store, assetKeys.ignition);
+  }
+
+  /** Makes Ignition from the manifests and the operators' secrets. Later calls take in edits, unless it is in use. */
+  async ensureIgnition({ inUse }: { inUse: boolean }): Promise<Files> {
+    const { dir, state } = this.options;
+    const stored = await this.ignition();
+    const ignition = new Map([
+      ...(stored ?? (await this.makeIgnition())),
+      ...(stored ? await readFiles(dir, ignitionFiles) : []),
+    ]);
+    const changed = differingPaths(stored ?? new Map(), ignition);
+    if (stored && inUse && changed.length) {
+      throw new InstallerError(ExitCode.config, `${changed.join(', ')} changed after machines were given it.`, {
+        next: 'Undo the change, or remove the file from the directory. A machine reads its Ignition only once.',
+      });
+    }
+    for (const [name, content] of selectFiles(selectFiles(ignition, changed), ignitionFiles))
+      parseIgnition(join(dir, name), content);
+    if (changed.length) await saveBundle(state.store, assetKeys.ignition, ignition);
+    await layOut(dir, ignition, accessFiles);
+    return ignition;
+  }
+
+  async kubeconfig(): Promise<string | undefined> {
+    return (await this.ignition())?.get(kubeconfigFile)?.toString();
+  }
+
+  async saveKubeconfig(text: string): Promise<void> {
+    const { dir, state } = this.options;
+    const changed = new Map([[kubeconfigFile, Buffer.from(text)]]);
+    await writeFiles(dir, changed);
+    await saveBundle(state.store, assetKeys.ignition, new Map([...((await this.ignition()) ?? []), ...changed]));
+  }
+
+  /** Refuses an openshift-install other than the one that made the manifests, while there is still work for it. */
+  async checkProgram(): Promise<void> {
+    const { state, program } = this.options;
+    const identity = await state.identity();
+    if (!identity || (await state.store.read(assetKeys.ignition))) return;
+    const release = await program.release();
+    if (release === identity.release) return;
+    throw new InstallerError(
+      ExitCode.config,
+      `The manifests were made by openshift-install ${identity.release}, and this one is ${release}.`,
+      {
+        next: `Pass ${identity.release} with --openshift-install, or start again with \`installer destroy cluster\`.`,
+      },
+    );
+  }
+
+  private async start(): Promise<void> {
+    const { dir, state, config, configSource, program } = this.options;
+    const { store } = state;
+    const readyMade = await findReadyMade(dir);
+    if (readyMade) refuseIfUnusable(dir, readyMade);
+    const release = await program.release();
+    // YAML 1.1, which Go reads, takes words such as `on` for booleans unless they are quoted.
+    const inputs = new Map([['install-config.yaml', Buffer.from(stringify(config.document, { version: '1.1' }))]]);
+    const [made, stream] = await Promise.all([
+      readyMade?.manifests ?? program.create('manifests', inputs, [...manifestFolders, programState]),
+      program.stream(),
+    ]);
+    // A manifests folder without openshift-install's own holds additions that the user prepared.
+    const manifests = readyMade ? made : new Map([...made, ...(await readFiles(dir, manifestFolders))]);
+    const { infraId } = readFacts(manifests, JSON.parse(stream), config);
+
+    await store.write(assetKeys.config, configSource);
+    await store.write(assetKeys.stream, stream);
+    await saveBundle(store, assetKeys.manifests, manifests);
+    if (readyMade?.ignition) await saveBundle(store, assetKeys.ignition, readyMade.ignition);
+    else await store.remove(assetKeys.ignition);
+    await state.createIdentity({ infraId, release });
+  }
+
+  private async storedManifests(): Promise<Files> {
+    const { store } = this.options.state;
+    const manifests = await loadBundle(store, assetKeys.manifests);
+    if (manifests) return manifests;
+    throw new InstallerError(ExitCode.other, `${store.location}/${assetKeys.manifests} is missing.`, {
+      next: 'Restore it from a copy, or start again with `installer destroy cluster`.',
+    });
+  }
+
+  /** `stored` itself if the directory has no edits. */
+  private async withEdits(stored: Files): Promise<Files> {
+    const { dir, state } = this.options;
+    const inDirectory = await readFiles(dir, manifestFolders);
+    const isWholeSet = inDirectory.has(infrastructurePath);
+    const manifests = new Map([...(isWholeSet ? selectFiles(stored, [programState]) : stored), ...inDirectory]);
+    const changed = differingPaths(stored, manifests);
+    if (changed.length === 0) return stored;
+    const { infraId } = await state.requireIdentity();
+    if (infraIdIn(manifests) !== infraId) {
+      throw new InstallerError(
+        ExitCode.config,
+        `The manifests in ${dir} are those of ${infraIdIn(manifests)}, and this cluster is ${infraId}.`,
+      );
+    }
+    if (await state.store.read(assetKeys.ignition)) {
+      throw new InstallerError(
+        ExitCode.config,
+        listed('These manifests changed after Ignition was made, so the cluster would never see it:', changed),
+        {
+          next: 'Undo the change or remove the two folders, and apply it with `oc` once the cluster runs.',
+        },
+      );
+    }
+    return manifests;
+  }
+
+  private async makeIgnition(): Promise<Files> {
+    const { state, program } = this.options;
+    await this.checkProgram();
+    const manifests = await this.storedManifests();
+    const secrets = hasOperatorSecrets(manifests) ? [] : await loadBundle(state.store, assetKeys.operatorSecrets);
+    if (!secrets) {
+      throw new InstallerError(ExitCode.config, "The manifests no longer have the operators' secrets.", {
+        next: 'Run ccoctl again.',
+      });
+    }
+    return program.create('ignition-configs', new Map([...manifests, ...secrets]), [...ignitionFiles, ...accessFiles]);
+  }
+}
+
+/** Puts stored files in the directory. One that is there already stays, as the user may have edited it. */
+export async function layOut(dir: string, files: Files, names: readonly string[]): Promise<void> {
+  const present = await readFiles(dir, names);
+  await writeFiles(dir, new Map([...selectFiles(files, names)].filter(([path]) => !present.has(path))));
+}

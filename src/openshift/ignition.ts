@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { gunzipSync } from 'node:zlib';
+import { z } from 'zod';
+import type { InstallConfig } from '../config/types.js';
+import { ExitCode, InstallerError } from '../errors.js';
+import { parseJson } from '../json.js';
+import type { Files } from './files.js';
+
+const ignitionSchema = z.object({
+  ignition: z.object({ version: z.string() }),
+  storage: z
+    .object({
+      files: z
+        .array(
+          z.object({
+            path: z.string(),
+            contents: z.object({ source: z.string().nullish(), compression: z.string().nullish() }).optional(),
+          }),
+        )
+        .default([]),
+    })
+    .optional(),
+});
+
+export function parseIgnition(name: string, content: Buffer): z.infer<typeof ignitionSchema> {
+  const ignition = parseJson(content, ignitionSchema);
+  if (ignition) return ignition;
+  throw new InstallerError(
+    ExitCode.config,
+    `${name} is not an Ignition config: it must be JSON with \`ignition.version\`.`,
+  );
+}
+
+/** The files that bootstrap.ign puts in these folders of /opt/openshift. */
+export async function embeddedFiles(bootstrap: Buffer, folders: readonly string[]): Promise<Files> {
+  const files: Files = new Map();
+  for (const { path, contents } of parseIgnition('bootstrap.ign', bootstrap).storage?.files ?? []) {
+    const name = path.replace(/^\/opt\/openshift\//, '');
+    if (!folders.some((folder) => name.startsWith(folder)) || !contents?.source?.startsWith('data:')) continue;
+    const bytes = Buffer.from(await (await fetch(contents.source)).arrayBuffer());
+    files.set(name, contents.compression === 'gzip' ? gunzipSync(bytes) : bytes);
+  }
+  return files;
+}
+
+export const ignitionHash = (content: Buffer): string => `sha512-${createHash('sha512').update(content).digest('hex')}`;
+
+/** A config small enough for user data, which has the machine fetch the real one and check it. */
+export function pointerTo(url: string, hash: string, { proxy, additionalTrustBundle }: InstallConfig): string {
+  const certificateAuthorities = additionalTrustBundle?.map((pem) => ({
+    source: `data:text/plain;charset=utf-8;base64,${Buffer.from(pem).toString('base64')}`,
+  }));
+  return JSON.stringify({
+    ignition: {
+      version: '3.2.0',
+      config: { replace: { source: url, verification: { hash } } },
+      proxy: proxy && { httpProxy: proxy.httpProxy, httpsProxy: proxy.httpsProxy, noProxy: proxy.noProxy?.split(',') },
+      security: certificateAuthorities && { tls: { certificateAuthorities } },
+    },
+  });
+}

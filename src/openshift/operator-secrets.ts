@@ -1,0 +1,56 @@
+import { stringify } from 'yaml';
+import { z } from 'zod';
+import { ExitCode, InstallerError, listed } from '../errors.js';
+import type { Files } from './files.js';
+import { objectsIn } from './manifests.js';
+
+/** Where each operator looks for its API key. */
+const secrets = {
+  'cloud-controller': { namespace: 'openshift-cloud-controller-manager', name: 'ibm-cloud-credentials' },
+  'machine-api': { namespace: 'openshift-machine-api', name: 'powervs-credentials' },
+  ingress: { namespace: 'openshift-ingress-operator', name: 'cloud-credentials' },
+  'image-registry': { namespace: 'openshift-image-registry', name: 'installer-cloud-credentials' },
+  storage: { namespace: 'openshift-cluster-csi-drivers', name: 'ibm-powervs-cloud-credentials' },
+} as const;
+
+type Operator = keyof typeof secrets;
+
+/** The manifest that ccoctl would write. */
+export function operatorSecret(operator: Operator, apiKey: string): [path: string, content: Buffer] {
+  const metadata = secrets[operator];
+  const stringData = {
+    ibmcloud_api_key: apiKey,
+    'ibm-credentials.env': `IBMCLOUD_AUTHTYPE=iam\nIBMCLOUD_APIKEY=${apiKey}`,
+  };
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'Opaque', stringData };
+  return [`manifests/${metadata.namespace}-${metadata.name}-credentials.yaml`, Buffer.from(stringify(secret))];
+}
+
+const secretSchema = z.object({
+  kind: z.literal('Secret'),
+  metadata: z.object({ namespace: z.string(), name: z.string() }),
+});
+
+export function missingOperatorSecrets(manifests: Files): string[] {
+  const present = [...manifests]
+    .filter(([path, content]) => /\.(ya?ml|json)$/.test(path) && content.includes('-credentials'))
+    .flatMap(([path, content]) => objectsIn(path, content))
+    .map((object) => secretSchema.safeParse(object).data?.metadata);
+  return Object.values(secrets)
+    .filter(({ namespace, name }) => !present.some((secret) => secret?.namespace === namespace && secret.name === name))
+    .map(({ namespace, name }) => `${namespace}/${name}`);
+}
+
+/** Whether the user brought the operators' secrets. It must be all of them or none. */
+export function hasOperatorSecrets(manifests: Files): boolean {
+  const missing = missingOperatorSecrets(manifests);
+  if (missing.length === 0) return true;
+  if (missing.length === Object.keys(secrets).length) return false;
+  throw new InstallerError(
+    ExitCode.config,
+    listed("The manifests have some of the operators' secrets, but not:", missing),
+    {
+      next: 'Add these with ccoctl, or remove the others and the iam stage makes all five.',
+    },
+  );
+}

@@ -1,0 +1,109 @@
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import semver from 'semver';
+import which from 'which';
+import type { InstallConfig } from '../config/types.js';
+import { ExitCode, InstallerError } from '../errors.js';
+import { inScratchFolder, writePrivate } from '../files.js';
+import { type Files, readFiles, writeFiles } from './files.js';
+
+export interface ProgramOptions {
+  /** The user's `--openshift-install`. */
+  explicit?: string | undefined;
+  env: Record<string, string | undefined>;
+  signal: AbortSignal;
+  config: InstallConfig;
+  apiKey(): string;
+}
+
+const oldest = '4.15.0';
+
+/** The `openshift-install` program, run in folders of its own since it consumes its inputs. */
+export class OpenShiftInstall {
+  private found: Promise<string> | undefined;
+  private versionText: Promise<string> | undefined;
+
+  constructor(private readonly options: ProgramOptions) {}
+
+  /** Its version, once that is known to suit Power VS. */
+  async release(): Promise<string> {
+    this.versionText ??= this.run(['version']);
+    const text = await this.versionText;
+    const version = text.split('\n')[0]?.split(' ').at(-1) ?? '';
+    const refuse = (problem: string): never => {
+      throw new InstallerError(ExitCode.config, `openshift-install ${version} ${problem}.`, {
+        next: `Get the ppc64le or multi build of ${oldest} or later, and put it on PATH or pass --openshift-install.`,
+      });
+    };
+    // Builds from source have no version number to compare.
+    const number = semver.parse(version) && semver.coerce(version);
+    if (number && semver.lt(number, oldest)) refuse('is too old');
+    const [architecture] = ['release', 'default']
+      .map((kind) => new RegExp(`^${kind} architecture (\\S+)`, 'm').exec(text)?.[1])
+      .filter((name) => name && name !== 'unknown');
+    const isOwnPayload = !this.options.env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE;
+    if (isOwnPayload && architecture !== 'ppc64le' && architecture !== 'multi') {
+      refuse(
+        `installs a payload for ${architecture ?? 'an unknown architecture'}, and Power VS needs ppc64le or multi`,
+      );
+    }
+    return version;
+  }
+
+  /** The list of boot images, as JSON. */
+  stream(): Promise<string> {
+    const { osImageStream } = this.options.config;
+    return this.run(['coreos', 'print-stream-json', ...(osImageStream ? ['--stream', osImageStream] : [])]);
+  }
+
+  /** Runs `create <target>` on `inputs`, and returns the files and folders named in `results`. */
+  create(target: 'manifests' | 'ignition-configs', inputs: Files, results: readonly string[]): Promise<Files> {
+    const { platform } = this.options.config;
+    return inScratchFolder(async (folder) => {
+      const dir = join(folder, 'assets');
+      // It prefers its credentials file to the environment, writes the key back there, and prompts for what is missing.
+      const credentials = join(folder, 'credentials.json');
+      const { userId: id = 'installer', region, zone, resourceGroup: resourcegroup } = platform;
+      await writePrivate(
+        credentials,
+        JSON.stringify({ id, apikey: this.options.apiKey(), region, zone, resourcegroup }),
+      );
+      await writeFiles(dir, inputs);
+      await this.run(['create', target, '--dir', dir], { POWERVS_AUTH_FILEPATH: credentials });
+      return readFiles(dir, results);
+    });
+  }
+
+  private async run(args: string[], extraEnv: Record<string, string> = {}): Promise<string> {
+    const { env, signal } = this.options;
+    this.found ??= this.find();
+    const result = await execa(await this.found, args, {
+      env: { ...env, ...extraEnv },
+      extendEnv: false,
+      stdin: 'ignore',
+      cancelSignal: signal,
+      reject: false,
+    });
+    signal.throwIfAborted();
+    if (!result.failed) return result.stdout;
+    const cause = result.stderr.split('\n').filter((line) => !/^(level=info|INFO)/.test(line));
+    const exitCode = result.exitCode === ExitCode.config ? ExitCode.config : ExitCode.other;
+    throw new InstallerError(
+      exitCode,
+      `openshift-install ${args.slice(0, 2).join(' ')} failed:\n${cause.slice(-20).join('\n') || result.shortMessage}`,
+    );
+  }
+
+  private async find(): Promise<string> {
+    const { explicit, env } = this.options;
+    const path = await which(explicit ?? 'openshift-install', { path: env.PATH, nothrow: true });
+    if (path) return resolve(path);
+    throw new InstallerError(
+      ExitCode.config,
+      explicit ? `--openshift-install: ${explicit} is not a program.` : 'openshift-install is not on PATH.',
+      {
+        next: 'Get it from https://mirror.openshift.com/pub/openshift-v4/ppc64le/clients/ocp/, and put it on PATH or pass --openshift-install.',
+      },
+    );
+  }
+}

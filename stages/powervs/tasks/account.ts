@@ -1,0 +1,41 @@
+import { checkAccount } from '../../../src/ibm/account.js';
+import { findBorrowed } from '../../../src/ibm/borrowed.js';
+import { type Session, task } from '../declare.js';
+import type { Values } from '../values.js';
+
+export const resourceGroup = task({
+  name: 'resource-group',
+  description: 'Look up the resource group',
+  always: true,
+  inputs: [],
+  outputs: ['resource_group_id'],
+  run: async (_, session) => ({ resource_group_id: await lookUpGroup(session) }),
+});
+
+export const borrowed = task({
+  name: 'borrowed',
+  description: 'Look up the workspace, VPC and transit gateway that install-config.yaml names',
+  always: true,
+  inputs: ['cluster', 'resource_group_id'],
+  outputs: ['borrowed'],
+  run: async ({ cluster, resource_group_id }, session) => ({
+    borrowed: await lookUpBorrowed(session, cluster.infraId, resource_group_id),
+  }),
+});
+
+async function lookUpGroup(session: Session): Promise<string> {
+  const cloud = await session.ibm();
+  await checkAccount(cloud, await session.assets.dnsInstanceCrn());
+  const groupId = await cloud.resources.groupId(session.config.platform.resourceGroup);
+  // Until the manifests fix the config, a wrong name is still easy to correct.
+  if (!(await session.state.identity())) await lookUpBorrowed(session, session.config.name, groupId);
+  return groupId;
+}
+
+export async function lookUpBorrowed(
+  { config, ibm }: Session,
+  infraId: string,
+  resourceGroupId: string,
+): Promise<Values['borrowed']> {
+  return findBorrowed(await ibm(), { ...config.platform, infraId, resourceGroupId });
+}

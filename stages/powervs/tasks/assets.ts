@@ -1,0 +1,39 @@
+import { regionOfZone } from '../../../src/config/regions.js';
+import type { InstallConfig } from '../../../src/config/types.js';
+import type { PowerVsFacts } from '../../../src/openshift/facts.js';
+import { ignitionHash } from '../../../src/openshift/ignition.js';
+import { fileIn } from '../../../src/openshift/layout.js';
+import { task } from '../declare.js';
+import type { Cluster } from '../values.js';
+
+export const manifests = task({
+  name: 'manifests',
+  description: 'Make the manifests, which fix the infrastructure ID',
+  always: true,
+  inputs: ['resource_group_id'],
+  outputs: ['cluster'],
+  run: async (_, { assets, config }) => ({
+    cluster: clusterOf(await assets.factsIn(await assets.ensureManifests()), config),
+  }),
+});
+
+export function clusterOf(facts: PowerVsFacts, { machineNetwork, platform }: InstallConfig): Cluster {
+  const globalRouting = regionOfZone(facts.zone)?.vpcRegion !== facts.vpcRegion;
+  return { ...facts, machineNetwork, vpcZones: platform.vpcZones, cosRegion: platform.cosRegion, globalRouting };
+}
+
+export const ignition = task({
+  name: 'ignition',
+  description: 'Make the Ignition configs (`installer create ignition-configs`). Their certificates last 24 hours',
+  always: true,
+  inputs: ['cluster', 'operator_key_ids'],
+  outputs: ['ignition_hash', 'master_ignition'],
+  async run(_, { assets, state }) {
+    const inUse = Boolean((await state.record('bootstrap')) ?? (await state.record('cluster')));
+    const files = await assets.ensureIgnition({ inUse });
+    return {
+      ignition_hash: ignitionHash(fileIn(files, 'bootstrap.ign')),
+      master_ignition: fileIn(files, 'master.ign').toString(),
+    };
+  },
+});
