@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import { ownStages } from '../../engine/external.js';
+import type { Kind } from '../../engine/kinds.js';
+import { kindsOf } from '../../engine/stack/states.js';
+import { type Kept, survey } from '../../engine/sweep.js';
+import { destroyEverything, sweepClean } from '../../engine/teardown.js';
+import { ExitCode, InstallerError } from '../../errors.js';
+import { readIfPresent } from '../../files.js';
+import { checkAccount } from '../../ibm/account.js';
+import { assertInfraId } from '../../ibm/clusters.js';
+import { powerVsKinds, type Scope } from '../../ibm/kinds/index.js';
+import { scopeInMetadata } from '../../ibm/metadata.js';
+import { metadataFile } from '../../openshift/layout.js';
+import type { ClusterState } from '../../state/cluster-state.js';
+import { confirm } from '../confirm.js';
+import { clearDirectory } from '../directory.js';
+import type { Invocation } from '../invocation.js';
+import { openAccount } from '../open-account.js';
+import { openState } from '../open-state.js';
+import { table } from '../render/table.js';
+import { openSite } from '../site.js';
+import { selectedStages } from '../stage-flags.js';
+import { destroyStages, refuseIfNeeded } from './destroy-stages.js';
+
+const lastDestroyedKey = 'last-destroyed';
+
+export async function destroyCluster(invocation: Invocation): Promise<void> {
+  const { options, reporter } = invocation;
+  const stages = selectedStages(options);
+  if (options.infraId !== undefined) assertInfraId(options.infraId);
+  const state = await openState(invocation, { writes: !options.dryRun });
+  const identity = await state.identity();
+  if (!identity || (options.infraId ?? identity.infraId) !== identity.infraId)
+    return destroyWithoutState(invocation, state, stages);
+
+  const { infraId } = identity;
+  const site = await openSite(invocation, options.dryRun ? 'survey' : 'operate', state);
+  await site.platform.checkAccess();
+  if (stages.length) await refuseIfNeeded(site, stages);
+  if (options.dryRun)
+    return showSurvey(invocation, await kindsOf(site), stages.length ? stages : ownStages(site.platform));
+  await confirm(invocation, `Destroy ${stages.length ? `${stages.join(', ')} of` : 'all of'} cluster ${infraId}?`);
+  if (stages.length) {
+    await destroyStages(site, stages);
+    return reporter.summarize(`Destroyed ${stages.join(', ')} of ${infraId}.`);
+  }
+
+  await destroyEverything(site, async () => {
+    const aside = await clearDirectory(site.dir, infraId);
+    if (aside) reporter.say('info', `Moved the manifests to ${aside}.`);
+    await state.store.write(lastDestroyedKey, infraId);
+  });
+  reporter.summarize(`Cluster ${infraId} is destroyed, and nothing of it is left.`);
+}
+
+/** With only an infrastructure ID, from the flag or from metadata.json. */
+async function destroyWithoutState(invocation: Invocation, state: ClusterState, stages: string[]): Promise<void> {
+  const { options, reporter, signal } = invocation;
+  const scope = await scopeWithoutState(invocation);
+  const last = await state.store.read(lastDestroyedKey);
+  if (!scope && last) {
+    const message = `Cluster ${last} was destroyed earlier, and there has been no other here since.`;
+    return options.dryRun ? reporter.result({ delete: [], keep: [] }, [message]) : reporter.summarize(message);
+  }
+  if (!scope) {
+    throw new InstallerError(ExitCode.other, `${options.dir} has neither a cluster's state nor its ${metadataFile}.`, {
+      next: 'Check --dir and --state. If the directory is lost, `installer list clusters` shows what to pass to `installer destroy cluster --infra-id ID --yes`.',
+    });
+  }
+  if (stages.length)
+    throw new InstallerError(
+      ExitCode.config,
+      "--stage needs the cluster's state. Without it, only the whole cluster can be destroyed.",
+    );
+
+  const { cloud, interval } = await openAccount(invocation, state);
+  await checkAccount(cloud, scope.dns?.instanceCrn);
+  const kinds = powerVsKinds(cloud, scope);
+  if (options.dryRun) return showSurvey(invocation, kinds);
+  await confirm(invocation, `Destroy all of cluster ${scope.infraId}?`);
+  await sweepClean({ emit: reporter.emit, pacing: { signal, interval, timeoutMs: options.timeout } }, kinds);
+  reporter.summarize(`Nothing of cluster ${scope.infraId} is left in account ${await cloud.accountId()}.`);
+}
+
+async function scopeWithoutState({ options }: Invocation): Promise<Scope | undefined> {
+  if (options.infraId) return { infraId: options.infraId };
+  const path = join(options.dir, metadataFile);
+  const content = await readIfPresent(path);
+  const scope = content && scopeInMetadata(content, path);
+  if (scope) assertInfraId(scope.infraId);
+  return scope;
+}
+
+async function showSurvey({ reporter }: Invocation, kinds: Kind[], stages?: string[]): Promise<void> {
+  const { ours, kept } = await survey(kinds, { stages });
+  const section = (heading: string, resources: Kept[]): string[] =>
+    resources.length ? [heading, ...table(resources.map(({ kind, name, reason }) => [`  ${kind}`, name, reason]))] : [];
+  const lines = [...section('Would delete:', ours), ...section('Would keep:', kept)];
+  reporter.result({ delete: ours, keep: kept }, lines.length ? lines : ['Nothing to delete.']);
+}

@@ -1,0 +1,71 @@
+import { ownStages } from '../../engine/external.js';
+import { runJobs } from '../../engine/run.js';
+import { kindsOf } from '../../engine/stack/states.js';
+import { survey } from '../../engine/sweep.js';
+import { destroyStage } from '../../engine/teardown.js';
+import { ExitCode, InstallerError } from '../../errors.js';
+import type { Site } from '../site.js';
+import { destroyBootstrapIfSafe } from './destroy-bootstrap.js';
+
+/** The stages that exist, by our records or by what the cloud has. */
+async function existingStages(site: Site): Promise<string[]> {
+  const { platform, state } = site;
+  const stacks = platform.steps.filter((step) => step.kind === 'stack' || step.external);
+  const recorded = await Promise.all(
+    stacks.map(async ({ name, stage }) => ((await state.record(name)) ? stage : undefined)),
+  );
+  const { ours } = await survey(await kindsOf(site));
+  return platform.stages
+    .map(({ name }) => name)
+    .filter((name) => recorded.includes(name) || ours.some(({ stage }) => stage === name));
+}
+
+export async function refuseIfNeeded(site: Site, stages: string[]): Promise<void> {
+  const { platform } = site;
+  const others = stages.filter((stage) => !ownStages(platform).includes(stage));
+  if (others.length)
+    throw new InstallerError(ExitCode.config, `Someone else made ${others.join(', ')}, and we never destroy that.`);
+
+  const staying = (await existingStages(site)).filter((stage) => !stages.includes(stage));
+  // `destroy bootstrap` asks the cluster itself.
+  for (const stage of stages.filter((name) => name !== 'bootstrap')) {
+    const needing = platform.stages
+      .filter(({ name, needs }) => staying.includes(name) && (name === 'cluster' || needs.includes(stage)))
+      .map(({ name }) => name);
+    if (needing.length === 0) continue;
+    throw new InstallerError(ExitCode.infrastructure, `Stage ${stage} is still needed by ${needing.join(', ')}.`, {
+      next: `Destroy them with it: \`installer destroy cluster ${[...needing, ...stages].map((name) => `--stage ${name}`).join(' ')}\`.`,
+    });
+  }
+}
+
+export async function destroyStages(site: Site, stages: string[]): Promise<void> {
+  const { platform, state } = site;
+  if (stages.includes('cluster')) {
+    if ((await state.has('handed-over')) || (await state.has('bootstrap-complete')))
+      await state.mark('control-plane-destroyed');
+    await destroyStage(site, 'cluster');
+    if (!stages.includes('post-bootstrap')) await dropMembers(site);
+  }
+  const rest = platform.stages.map(({ name }) => name).filter((name) => name !== 'cluster' && stages.includes(name));
+  for (const stage of rest.reverse()) {
+    if (stage !== 'bootstrap') await destroyStage(site, stage);
+    else if (await hasControlPlane(site)) await destroyBootstrapIfSafe(site, {});
+    else {
+      // With no control plane there is no cluster to hand over to, so the stage can be applied again later.
+      await destroyStage(site, stage);
+      await dropMembers(site);
+    }
+  }
+}
+
+const hasControlPlane = async (site: Site): Promise<boolean> => (await existingStages(site)).includes('cluster');
+
+/** Pool members follow the machines. */
+function dropMembers(site: Site): Promise<void> {
+  const followers = site.platform.steps.filter(({ follows }) => follows.length > 0);
+  return runJobs(
+    site,
+    followers.map((step) => ({ step, lifecycle: 'sync', optional: true, after: [] })),
+  );
+}

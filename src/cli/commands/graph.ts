@@ -1,0 +1,58 @@
+import type { Session } from '../../../stages/powervs/declare.js';
+import { steps } from '../../../stages/powervs/steps.js';
+import { stageNames } from '../../../stages/stages.js';
+import { producersOf } from '../../engine/values.js';
+import type { Invocation } from '../invocation.js';
+import { table } from '../render/table.js';
+
+interface Node {
+  name: string;
+  kind: string;
+  stage: string | null;
+  description: string;
+  needs: string[];
+  follows: string[];
+}
+
+export async function graph({ options, reporter }: Invocation): Promise<void> {
+  // No step runs, so none touches its session, and the graph needs no directory.
+  const platform = { steps: steps.map((bind) => bind({} as Session)) };
+  const names = (values: readonly string[]): string[] => producersOf(platform, values).map(({ name }) => name);
+  const nodes = platform.steps.map(({ name, kind, stage, description, inputs, follows }) => ({
+    ...{ name, kind, stage: stage ?? null, description },
+    needs: names(inputs),
+    follows: names(follows),
+  }));
+  reporter.result({ steps: nodes }, options.format === 'mermaid' ? asMermaid(nodes) : asText(nodes));
+}
+
+function asText(nodes: Node[]): string[] {
+  const rows = nodes.map(({ name, kind, stage, needs, follows }) => [
+    name,
+    kind,
+    stage ?? '-',
+    [...needs, ...follows.map((step) => `(${step})`)].join(', '),
+  ]);
+  return table([['STEP', 'KIND', 'STAGE', 'WAITS FOR (IF IT RUNS)'], ...rows]);
+}
+
+function asMermaid(nodes: Node[]): string[] {
+  const id = (name: string): string => name.replaceAll('-', '_');
+  const shapes = (stage: string | null): string[] =>
+    nodes
+      .filter((node) => node.stage === stage)
+      .map(({ name, kind }) => (kind === 'stack' ? `  ${id(name)}["${name}"]` : `  ${id(name)}(["${name}"])`));
+  return [
+    'flowchart TD',
+    ...shapes(null),
+    ...stageNames.flatMap((stage) => [
+      `  subgraph stage_${id(stage)}["${stage}"]`,
+      ...shapes(stage).map((line) => `  ${line}`),
+      '  end',
+    ]),
+    ...nodes.flatMap(({ name, needs, follows }) => [
+      ...needs.map((step) => `  ${id(step)} --> ${id(name)}`),
+      ...follows.map((step) => `  ${id(step)} -.-> ${id(name)}`),
+    ]),
+  ];
+}

@@ -1,0 +1,58 @@
+import { chmod, mkdir, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { ExitCode, InstallerError } from '../errors.js';
+import { filesBelow, ifPresent, readIfPresent } from '../files.js';
+import { parseJson } from '../json.js';
+import { layOut } from '../openshift/assets.js';
+import { loadBundle } from '../openshift/files.js';
+import {
+  accessFiles,
+  assetKeys,
+  ignitionFiles,
+  manifestFolders,
+  metadataFile,
+  programState,
+} from '../openshift/layout.js';
+import type { ClusterState } from '../state/cluster-state.js';
+
+/** Gives an empty or copied directory what it lacks: metadata.json, auth/, and modes that keep secrets private. */
+export async function restoreDirectory(
+  dir: string,
+  state: ClusterState,
+  { writes }: { writes: boolean },
+): Promise<void> {
+  const identity = await state.identity();
+  if (!identity) return;
+  const metadata = parseJson((await readIfPresent(join(dir, metadataFile))) ?? '', z.object({ infraID: z.string() }));
+  if (metadata && metadata.infraID !== identity.infraId) {
+    throw new InstallerError(
+      ExitCode.config,
+      `${join(dir, metadataFile)} is that of ${metadata.infraID}, and ${state.store.location} holds ${identity.infraId}.`,
+      {
+        next: 'Keep each cluster in a directory of its own.',
+      },
+    );
+  }
+  if (!writes && !state.store.shared) return;
+  await mkdir(dir, { recursive: true });
+  await layOut(dir, (await loadBundle(state.store, assetKeys.ignition)) ?? new Map(), accessFiles);
+  const secret = await Promise.all(['state/', 'auth/', ...manifestFolders].map((folder) => filesBelow(dir, folder)));
+  await Promise.all([...secret.flat(), ...ignitionFiles].map((path) => ifPresent(chmod(join(dir, path), 0o600))));
+}
+
+/** Removes a destroyed cluster's assets. The manifests may hold the user's own work, so they are moved aside. */
+export async function clearDirectory(dir: string, infraId: string): Promise<string | undefined> {
+  const aside = join(dir, `manifests-of-${infraId}`);
+  let moved = false;
+  for (const folder of manifestFolders) {
+    if ((await filesBelow(dir, folder)).length === 0) continue;
+    await mkdir(aside, { recursive: true });
+    await rename(join(dir, folder), join(aside, folder));
+    moved = true;
+  }
+  await Promise.all(
+    [...ignitionFiles, ...accessFiles, programState].map((path) => rm(join(dir, path), { force: true })),
+  );
+  return moved ? aside : undefined;
+}

@@ -1,0 +1,41 @@
+import { setMaxListeners } from 'node:events';
+import { ExitCode, InstallerError, messageOf } from '../errors.js';
+import type { Start } from './program.js';
+import { Reporter } from './reporter.js';
+
+/** Runs a command, turning signals into one orderly stop and errors into a message and an exit code. */
+export const execute: Start = async (kind, load, options, args) => {
+  const reporter = new Reporter(options, kind);
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  const cleanUps: (() => void)[] = [];
+  const interrupt = (): void => {
+    if (kind === 'long')
+      reporter.say(
+        'warn',
+        signal.aborted
+          ? 'Still waiting for Terraform to save its state.'
+          : 'Stopping once Terraform has saved its state.',
+      );
+    interruption.abort();
+  };
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, interrupt);
+  // Output that nobody reads any more is no reason to abandon Terraform.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  setMaxListeners(0, signal);
+
+  try {
+    await (await load())({ options, args, reporter, signal, defer: (cleanUp) => cleanUps.push(cleanUp) });
+  } catch (error) {
+    const failure = signal.aborted
+      ? new InstallerError(ExitCode.interrupted, 'Interrupted.', { next: 'Run the same command again to continue.' })
+      : error instanceof InstallerError
+        ? error
+        : new InstallerError(ExitCode.other, messageOf(error), { cause: error });
+    reporter.fail(failure);
+    process.exitCode = failure.exitCode;
+  } finally {
+    reporter.close();
+    for (const cleanUp of cleanUps) cleanUp();
+  }
+};

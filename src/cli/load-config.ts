@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { stageNames } from '../../stages/stages.js';
+import { parseInstallConfig } from '../config/install-config.js';
+import { readUserFile } from '../config/read-file.js';
+import { parseSettings } from '../config/settings.js';
+import type { InstallConfig, Settings } from '../config/types.js';
+import { ExitCode, InstallerError, listed } from '../errors.js';
+import { assetKeys } from '../openshift/layout.js';
+import { configCopyIn, configCopyPath } from '../openshift/manifests.js';
+import { findReadyMade } from '../openshift/ready-made.js';
+import type { ClusterState } from '../state/cluster-state.js';
+
+export interface LoadedConfig {
+  config: InstallConfig;
+  source: Buffer;
+}
+
+/**
+ * The config that the manifests were made from or, until there are any, the user's file. With `compare`, a file that
+ * says something else than the manifests is refused.
+ */
+export async function loadConfig(
+  dir: string,
+  state: ClusterState,
+  { compare }: { compare: boolean },
+): Promise<LoadedConfig> {
+  const path = join(dir, 'install-config.yaml');
+  const fixed = await fixedConfig(dir, state);
+  if (fixed && !compare) return fixed;
+  const source = await readUserFile(path);
+  if (fixed && (!source || source.equals(fixed.source))) return fixed;
+  if (!source) {
+    throw new InstallerError(ExitCode.config, `${path} does not exist.`, {
+      next: 'Write one, or pass the --dir that has it. docs/configuration.md lists its fields.',
+    });
+  }
+  const config = parseInstallConfig(source, path);
+  if (!fixed) return { config, source };
+
+  // openshift-install's own copy has its defaults filled in, so only the essentials compare with that.
+  const view = fixed.config.document.pullSecret ? ({ document }: InstallConfig) => document : essentials;
+  const changed = differingFields(view(fixed.config), view(config), []);
+  if (changed.length === 0) return fixed;
+  throw new InstallerError(
+    ExitCode.config,
+    listed(`${path} has changed since the manifests were made, and they would ignore:`, changed),
+    {
+      next: 'Undo the change, or start again with `installer destroy cluster`.',
+    },
+  );
+}
+
+async function fixedConfig(dir: string, state: ClusterState): Promise<LoadedConfig | undefined> {
+  const stored = (await state.identity()) && (await state.store.read(assetKeys.config));
+  const readyMade = stored ? undefined : await findReadyMade(dir);
+  const source = stored ?? (readyMade && configCopyIn(readyMade.manifests));
+  const name = stored ? `${state.store.location}/${assetKeys.config}` : configCopyPath;
+  return source && { config: parseInstallConfig(source, name, { fromAssets: true }), source };
+}
+
+function essentials({ domain, publish, machineNetwork, controlPlane, compute, platform }: InstallConfig): object {
+  return {
+    domain,
+    publish,
+    machineNetwork,
+    platform,
+    controlPlane: { replicas: controlPlane.replicas },
+    compute: { replicas: compute.replicas },
+  };
+}
+
+/** Names alone, since a value may be a secret. */
+function differingFields(before: unknown, after: unknown, path: string[]): string[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  if (!isRecord(before) || !isRecord(after)) return [path.join('.')];
+  return Object.keys({ ...before, ...after }).flatMap((key) =>
+    differingFields(before[key], after[key], [...path, key]),
+  );
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+
+export interface LoadedSettings {
+  settings: Settings;
+  source: Buffer | undefined;
+}
+
+/** A job that starts with an empty directory gets the settings of the one before it. */
+export async function loadSettings(dir: string, { store }: ClusterState): Promise<LoadedSettings> {
+  const path = join(dir, 'installer.yaml');
+  const source = (await readUserFile(path)) ?? (store.shared ? await store.read(assetKeys.settings) : undefined);
+  return { settings: parseSettings(source, path, { stages: stageNames }), source };
+}
+
+export function secretsIn({ document, proxy }: InstallConfig): string[] {
+  const pullSecret = typeof document.pullSecret === 'string' ? document.pullSecret : '';
+  const auths = [...pullSecret.matchAll(/"auth"\s*:\s*"([^"]+)"/g)].map(([, auth]) => auth ?? '');
+  const passwords = [proxy?.httpProxy, proxy?.httpsProxy].map((url) => (url ? new URL(url).password : ''));
+  return [pullSecret, ...auths, ...passwords];
+}

@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Access, Emit, Event } from '../engine/events.js';
+import type { InstallerError } from '../errors.js';
+import { type GlobalOptions, type LogLevel, logLevels } from './options.js';
+import { levelOf, linesOf } from './render/lines.js';
+import { LiveView } from './render/live.js';
+
+/** Feeds the one stream of events to the terminal, to `--json` and to the log file, with known secrets taken out. */
+export class Reporter {
+  private readonly start = performance.now();
+  private readonly secrets = new Set<string>();
+  private readonly stageSpans = new Map<string, { from: number; to: number }>();
+  private readonly live: LiveView | undefined;
+  private log: Logger | undefined;
+
+  constructor(
+    private readonly options: GlobalOptions,
+    private readonly kind: 'long' | 'query',
+  ) {
+    const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb' && !options.json && this.shows('info');
+    this.live = isLive ? new LiveView() : undefined;
+  }
+
+  /** A query changes nothing, so it leaves no log. */
+  async logTo(dir: string): Promise<void> {
+    if (this.kind === 'query') return;
+    const { pino } = await import('pino');
+    const file = pino.destination({ dest: join(dir, 'installer.log'), mode: 0o600, sync: true });
+    // A log that cannot be written must not stop an install.
+    file.on('error', () => undefined);
+    this.log = pino({ level: 'debug', timestamp: pino.stdTimeFunctions.isoTime }, file);
+  }
+
+  conceal(...secrets: string[]): void {
+    // Hiding a very short one would garble the words that happen to hold it.
+    for (const secret of secrets) if (secret.length >= 6) this.secrets.add(secret);
+  }
+
+  readonly emit: Emit = (raw) => {
+    const event = this.redacted(raw);
+    const level = levelOf(event);
+    this.noteTime(event);
+    this.log?.[level](event);
+    this.live?.update(event);
+    if (this.options.json && (this.kind === 'long' || event.type === 'error')) {
+      if (event.type !== 'message' || this.shows(level))
+        process.stdout.write(`${JSON.stringify({ time: new Date().toISOString(), ...event })}\n`);
+      if (event.type !== 'error') return;
+    }
+    const isProgress = event.type.startsWith('step-');
+    if (isProgress && (this.kind === 'query' || (this.live && event.type !== 'step-finished'))) return;
+    if (event.type === 'summary') this.write(process.stdout, linesOf(event));
+    else if (this.shows(level)) this.write(process.stderr, linesOf(event));
+  };
+
+  say(level: 'debug' | 'info' | 'warn', message: string): void {
+    this.emit({ type: 'message', level, message });
+  }
+
+  /** A query's answer. */
+  result(document: unknown, lines: string[]): void {
+    this.write(process.stdout, this.options.json ? [JSON.stringify(document, null, 2)] : lines);
+  }
+
+  /** A long command's last word. */
+  summarize(message: string, access?: Access): void {
+    const inSeconds = (milliseconds: number): number => Math.round(milliseconds) / 1000;
+    const stages = Object.fromEntries(
+      [...this.stageSpans].map(([stage, { from, to }]) => [stage, inSeconds(to - from)]),
+    );
+    this.emit({ type: 'summary', message, seconds: inSeconds(performance.now() - this.start), stages, access });
+  }
+
+  fail({ exitCode, message, next, cause }: InstallerError): void {
+    if (cause instanceof Error && cause.stack) this.say('debug', cause.stack);
+    this.emit({ type: 'error', exitCode, message, next });
+  }
+
+  close(): void {
+    this.live?.close();
+  }
+
+  private shows(level: LogLevel): boolean {
+    return logLevels.indexOf(level) >= logLevels.indexOf(this.options.logLevel);
+  }
+
+  private write(stream: NodeJS.WriteStream, lines: string[]): void {
+    const print = (): unknown => stream.write(lines.map((line) => `${line}\n`).join(''));
+    if (this.live) this.live.above(print);
+    else print();
+  }
+
+  private redacted(event: Event): Event {
+    const hide = (text: string): string =>
+      [...this.secrets].reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
+    return JSON.parse(JSON.stringify(event, (_, value) => (typeof value === 'string' ? hide(value) : value)));
+  }
+
+  /** A stage's time runs from the start of its first step to the end of its last. */
+  private noteTime(event: Event): void {
+    if (event.type !== 'step-finished' || !event.stage || event.result === 'skipped') return;
+    const to = performance.now();
+    const from = Math.min(to - event.seconds * 1000, this.stageSpans.get(event.stage)?.from ?? to);
+    this.stageSpans.set(event.stage, { from, to });
+  }
+}

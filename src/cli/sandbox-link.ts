@@ -1,0 +1,75 @@
+import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
+import { z } from 'zod';
+import type { InstallConfig } from '../config/types.js';
+import { ExitCode, InstallerError } from '../errors.js';
+import { withoutIbmSettings } from '../ibm/provider.js';
+import { toJson } from '../json.js';
+import type { Sandbox } from '../sandbox/host/client.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { readJson } from '../state/read-json.js';
+import type { Invocation } from './invocation.js';
+import type { GlobalOptions } from './options.js';
+import type { Surroundings } from './surroundings.js';
+
+const markerKey = 'sandbox.json';
+const shortestPollMs = 20;
+
+export const defaultSandboxDir = (options: GlobalOptions): string =>
+  resolve(options.sandboxDir ?? join(options.dir, 'sandbox'));
+
+/** Where the account is, if this run is in a sandbox. A directory that has been one stays one, and a real one never is. */
+export async function sandboxDirOf(options: GlobalOptions, state: ClusterState): Promise<string | undefined> {
+  const marker = await readJson(state.store, markerKey, z.object({ dir: z.string() }));
+  if (marker) return options.sandboxDir ? resolve(options.sandboxDir) : resolve(options.dir, marker.dir);
+  if (!options.sandbox && !options.sandboxDir && !options.sandboxSpeed) return undefined;
+  if (!(await state.identity())) return defaultSandboxDir(options);
+  throw new InstallerError(
+    ExitCode.config,
+    `${state.store.location} holds a cluster on the real IBM Cloud, which cannot be mixed with a sandbox.`,
+    {
+      next: 'Leave the sandbox flags out, or use another directory.',
+    },
+  );
+}
+
+/** An account inside the install directory is remembered by its relative path, so that the two can move together. */
+export async function rememberSandbox(options: GlobalOptions, state: ClusterState, sandboxDir: string): Promise<void> {
+  const path = relative(options.dir, sandboxDir);
+  const marker = toJson({ dir: path.startsWith('..') || isAbsolute(path) ? sandboxDir : path });
+  if ((await state.store.read(markerKey))?.toString() !== marker) await state.store.write(markerKey, marker);
+}
+
+/** With a config, the account gets what that says exists. */
+export async function joinSandbox(
+  { options, defer }: Invocation,
+  dir: string,
+  config?: InstallConfig,
+): Promise<Sandbox> {
+  const { connectSandbox } = await import('../sandbox/host/client.js');
+  const existing = config && { ...config.platform, baseDomain: config.baseDomain, publish: config.publish };
+  const sandbox = await connectSandbox({ dir, speed: options.sandboxSpeed, existing });
+  defer(sandbox.release);
+  return sandbox;
+}
+
+export function surroundingsIn(sandbox: Sandbox): Surroundings {
+  // IBM's SDKs would send even calls to loopback through the user's proxy.
+  const exempt = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  Object.assign(process.env, { no_proxy: exempt, NO_PROXY: exempt });
+  const proxy = { HTTPS_PROXY: sandbox.proxyUrl, https_proxy: sandbox.proxyUrl, NO_PROXY: '', no_proxy: '' };
+  return {
+    apiKey: () => sandbox.apiKey,
+    endpoints: sandbox.endpoints,
+    env: {
+      ...withoutIbmSettings(process.env),
+      ...sandbox.endpoints,
+      ...proxy,
+      PATH: `${sandbox.binDir}${delimiter}${process.env.PATH}`,
+    },
+    terraformEnv: sandbox.terraformEnv,
+    providerCacheDir: sandbox.cacheDir,
+    interval: (milliseconds) => Math.max(milliseconds / sandbox.speed, shortestPollMs),
+  };
+}
+
+export const sandboxNotice = (dir: string): string => `Sandbox: the cloud and all times are simulated, in ${dir}.`;

@@ -1,0 +1,117 @@
+import { join, resolve } from 'node:path';
+import { powerVs } from '../../stages/powervs/index.js';
+import type { InstallConfig, Settings } from '../config/types.js';
+import { withExternalStages } from '../engine/external.js';
+import type { Installation, Platform } from '../engine/installation.js';
+import { allOrEveryError } from '../errors.js';
+import type { IbmCloud } from '../ibm/cloud.js';
+import { providerEnvironment, withoutIbmSettings } from '../ibm/provider.js';
+import { once } from '../once.js';
+import { Assets } from '../openshift/assets.js';
+import { assetKeys } from '../openshift/layout.js';
+import { OpenShiftInstall } from '../openshift/program.js';
+import type { ClusterState } from '../state/cluster-state.js';
+import { findEngine } from '../terraform/binary.js';
+import { type Environment, withoutInterference } from '../terraform/process.js';
+import type { Terraform } from '../terraform/root.js';
+import { restoreDirectory } from './directory.js';
+import type { Invocation } from './invocation.js';
+import { loadConfig, loadSettings, secretsIn } from './load-config.js';
+import { openState } from './open-state.js';
+import { joinSandbox, rememberSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
+import { outputFiles } from './stage-flags.js';
+import { cacheDir, logIn, realCloud, type Surroundings } from './surroundings.js';
+
+/** An install directory, wired to its cloud. */
+export interface Site extends Installation {
+  dir: string;
+  config: InstallConfig;
+  settings: Settings;
+  assets: Assets;
+  /** With the stacks of the stages that someone else applies, too. */
+  ownPlatform: Platform;
+  ibm(): Promise<IbmCloud>;
+  /** For reaching the cluster. */
+  env: Environment;
+}
+
+const purposes = {
+  /** Creates, from the user's files. */
+  build: { writes: true, online: true, compare: true },
+  /** Looks at the cloud, against the user's files. */
+  preview: { writes: false, online: true, compare: true },
+  /** Checks the user's files alone. */
+  check: { writes: false, online: false, compare: true },
+  /** Works on the cluster that exists, whatever install-config.yaml says now. */
+  operate: { writes: true, online: true, compare: false },
+  survey: { writes: false, online: true, compare: false },
+  read: { writes: false, online: false, compare: false },
+};
+
+export async function openSite(
+  invocation: Invocation,
+  purpose: keyof typeof purposes,
+  opened?: ClusterState,
+): Promise<Site> {
+  const { options, reporter, signal } = invocation;
+  const { writes, online, compare } = purposes[purpose];
+  const dir = resolve(options.dir);
+  const state = opened ?? (await openState(invocation, { writes }));
+  if (purpose === 'operate') await state.requireIdentity();
+  const [{ config, source: configSource }, { settings, source: settingsSource }] = await allOrEveryError([
+    loadConfig(options.dir, state, { compare }),
+    loadSettings(options.dir, state),
+  ]);
+  const files = outputFiles(options, settings);
+  reporter.conceal(...secretsIn(config));
+  await restoreDirectory(dir, state, { writes });
+  await reporter.logTo(dir);
+  if (compare) for (const warning of config.warnings) reporter.say('warn', warning);
+
+  const sandboxDir = await sandboxDirOf(options, state);
+  if (sandboxDir) reporter.say('info', sandboxNotice(sandboxDir));
+  if (sandboxDir && writes) await rememberSandbox(options, state, sandboxDir);
+  if (purpose === 'build' && state.store.shared && settingsSource)
+    await state.store.write(assetKeys.settings, settingsSource);
+  // Once there is a cluster, what has gone from the account stays gone.
+  const toSeed = (await state.identity()) ? undefined : config;
+  const surroundings =
+    sandboxDir && online ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed)) : realCloud();
+
+  const { env, interval } = surroundings;
+  const ibm = once(() => logIn(invocation, surroundings));
+  const program = new OpenShiftInstall({
+    explicit: options.openshiftInstall,
+    env,
+    signal,
+    config,
+    apiKey: surroundings.apiKey,
+  });
+  const assets = new Assets({ dir, state, config, configSource, program });
+  const ownPlatform = await powerVs({ config, state, assets, ibm });
+  const platform = await withExternalStages(ownPlatform, state, files);
+  return {
+    ...{ dir, config, settings, assets, ibm, env, state, platform, ownPlatform },
+    userTags: settings.tags,
+    terraform: once(() => terraformFor(invocation, surroundings)),
+    emit: reporter.emit,
+    pacing: { signal, interval, timeoutMs: options.timeout },
+  };
+}
+
+async function terraformFor({ options, reporter, signal }: Invocation, surroundings: Surroundings): Promise<Terraform> {
+  const env = withoutIbmSettings(withoutInterference(process.env));
+  const onDownload = (): void =>
+    reporter.say('info', `Neither terraform nor tofu is on PATH. Downloading OpenTofu to ${cacheDir}.`);
+  const { path, flavour, version } = await findEngine({ explicit: options.engine, env, cacheDir, signal, onDownload });
+  reporter.say('debug', `Using ${flavour} ${version} at ${path}`);
+  return {
+    path,
+    env: {
+      ...env,
+      ...providerEnvironment(surroundings.apiKey(), surroundings.endpoints),
+      ...surroundings.terraformEnv,
+    },
+    cacheDir: join(surroundings.providerCacheDir, flavour),
+  };
+}
