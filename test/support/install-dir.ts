@@ -1,9 +1,10 @@
 import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, inject, onTestFinished } from 'vitest';
 import { parseDocument } from 'yaml';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
+import { enginePath } from './engine.js';
 
 export const root = join(import.meta.dirname, '../..');
 export const newFolder = () => mkdtempSync(join(inject('runFolder'), 'dir-'));
@@ -11,8 +12,10 @@ export const newFolder = () => mkdtempSync(join(inject('runFolder'), 'dir-'));
 /** Runs the built command, away from the developer's credentials and caches. */
 export function installer(args, { env = {}, ...options } = {}) {
   const home = inject('runFolder');
+  // A downloaded engine is in the developer's cache.
+  const PATH = `${process.env.PATH}${delimiter}${dirname(enginePath())}`;
   return execa(process.execPath, [join(root, 'dist/src/cli/main.js'), ...args], {
-    env: { HOME: home, XDG_CACHE_HOME: join(home, 'cache'), PATH: process.env.PATH, ...env },
+    env: { HOME: home, XDG_CACHE_HOME: join(home, 'cache'), PATH, ...env },
     extendEnv: false,
     stdin: 'ignore',
     all: true,
