@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { powerVs } from '../../stages/powervs/index.js';
+import { refuseSharingWithoutWorkspace } from '../config/settings.js';
 import type { InstallConfig, Settings } from '../config/types.js';
 import { withExternalStages } from '../engine/external.js';
 import type { Installation, Platform } from '../engine/installation.js';
@@ -62,6 +63,8 @@ export async function openSite(
     loadConfig(options.dir, state, { compare }),
     loadSettings(options.dir, state),
   ]);
+  const sharesImage = settings.image === 'shared';
+  if (compare && sharesImage) refuseSharingWithoutWorkspace(config);
   const files = outputFiles(options, settings);
   reporter.conceal(...secretsIn(config));
   await restoreDirectory(dir, state, { writes });
@@ -87,8 +90,8 @@ export async function openSite(
     config,
     apiKey: surroundings.apiKey,
   });
-  const assets = new Assets({ dir, state, config, configSource, program });
-  const ownPlatform = await powerVs({ config, state, assets, ibm });
+  const assets = new Assets({ dir, state, config, configSource, program, sharesImage });
+  const ownPlatform = await powerVs({ config, state, assets, settings, ibm });
   const platform = await withExternalStages(ownPlatform, state, files);
   return {
     ...{ dir, config, settings, assets, ibm, env, state, platform, ownPlatform },

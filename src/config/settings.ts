@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { ExitCode, InstallerError } from '../errors.js';
 import { check } from './check.js';
 import { oneOf, present, textWhere } from './fields.js';
 import { quoted } from './problems.js';
-import { lifecycles, type Settings } from './types.js';
+import { type InstallConfig, lifecycles, type Settings } from './types.js';
 import { parseYamlFile } from './yaml-file.js';
 
 export type { Settings } from './types.js';
@@ -43,6 +44,7 @@ export function parseSettings(
     tags: z.array(tag).optional(),
     lifecycles: perStage(oneOf(lifecycles)),
     outputs: perStage(paths),
+    image: oneOf(['shared']).optional(),
   });
 
   const { data, problems } = parseYamlFile(bytes ?? new Uint8Array(), file);
@@ -52,4 +54,12 @@ export function parseSettings(
   if (problems.found) throw problems.toError();
   // With no problem found, nothing was taken out.
   return { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags };
+}
+
+/** An image lives in a workspace, and one that we make goes with the cluster. */
+export function refuseSharingWithoutWorkspace({ platform }: InstallConfig): void {
+  if (platform.workspaceGuid) return;
+  throw new InstallerError(ExitCode.config, 'installer.yaml has `image: shared`, which needs an existing workspace.', {
+    next: 'Set platform.powervs.serviceInstanceGUID in install-config.yaml, or remove the setting.',
+  });
 }

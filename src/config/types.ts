@@ -59,4 +59,5 @@ export interface Settings {
   lifecycles: Record<string, Lifecycle>;
   /** `terraform output -json` files of stages that someone else made, with the paths as written. */
   outputs: Record<string, string[]>;
+  image?: 'shared';
 }

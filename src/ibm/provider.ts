@@ -19,6 +19,8 @@ const passing = [
   /too many requests|internal server error|bad gateway|service unavailable|gateway time-?out/i,
   /connection (reset|refused)|\bEOF\b|i\/o timeout|TLS handshake timeout|deadline exceeded/i,
   /load_balancer_update_conflict|update_pending|already connected/i,
+  // Another cluster has just started an import in the same workspace.
+  /cos-images\]\[409\]/,
 ];
 
 /** The provider gives no status but the one in its text, and never retries a Power VS call. */

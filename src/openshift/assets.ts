@@ -14,6 +14,7 @@ import { hasOperatorSecrets } from './operator-secrets.js';
 import type { OpenShiftInstall } from './program.js';
 import { placeIn, readFacts } from './read-facts.js';
 import { findReadyMade, refuseIfUnusable } from './ready-made.js';
+import { sharedImageName, withImageRenamed } from './shared-image.js';
 
 export interface AssetsOptions {
   dir: string;
@@ -22,6 +23,8 @@ export interface AssetsOptions {
   /** The text that `config` was read from. */
   configSource: Buffer;
   program: OpenShiftInstall;
+  /** New manifests are pointed at the release's shared boot image. */
+  sharesImage: boolean;
 }
 
 /** A cluster's manifests and Ignition: made once, kept in the store, and open to the user's edits in the directory. */
@@ -123,7 +126,22 @@ export class Assets {
     ]);
     // A manifests folder without openshift-install's own holds additions that the user prepared.
     const manifests = readyMade ? made : new Map([...made, ...(await readFiles(dir, manifestFolders))]);
-    const { infraId } = readFacts(manifests, JSON.parse(stream), config);
+    const { infraId, imageName, bootImage } = readFacts(manifests, JSON.parse(stream), config);
+    if (this.options.sharesImage && imageName !== sharedImageName(bootImage)) {
+      if (readyMade?.ignition) {
+        throw new InstallerError(
+          ExitCode.config,
+          `installer.yaml has \`image: shared\`, but bootstrap.ign names ${imageName}.`,
+          {
+            next: 'Remove the setting, or start from the manifests or from install-config.yaml.',
+          },
+        );
+      }
+      const renamed = withImageRenamed(manifests, imageName, sharedImageName(bootImage));
+      for (const [path, content] of renamed) manifests.set(path, content);
+      // Copies in the directory would otherwise count as edits that undo this.
+      await writeFiles(dir, selectFiles(renamed, [...(await readFiles(dir, manifestFolders)).keys()]));
+    }
 
     await store.write(assetKeys.config, configSource);
     await store.write(assetKeys.stream, stream);

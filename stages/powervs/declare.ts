@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../../src/config/types.js';
+import type { InstallConfig, Settings } from '../../src/config/types.js';
 import { type Build, stepsOver } from '../../src/engine/steps.js';
 import type { IbmCloud } from '../../src/ibm/cloud.js';
 import type { Assets } from '../../src/openshift/assets.js';
@@ -10,6 +10,7 @@ export interface Session {
   config: InstallConfig;
   state: ClusterState;
   assets: Assets;
+  settings: Settings;
   ibm(): Promise<IbmCloud>;
 }
 

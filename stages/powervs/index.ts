@@ -8,6 +8,7 @@ import { stages } from '../stages.js';
 import type { Session } from './declare.js';
 import { preview } from './preview.js';
 import { steps } from './steps.js';
+import { sharedImage } from './tasks/shared-image.js';
 import { type Values, valueTypes } from './values.js';
 
 export async function powerVs(session: Session): Promise<Platform> {
@@ -16,7 +17,9 @@ export async function powerVs(session: Session): Promise<Platform> {
   const recorded = (): Promise<Partial<Values>> =>
     readValues({ state, platform }, ['cluster', 'resource_group_id', 'operator_key_ids'], { lastKnown: true });
 
-  const bound = steps.map((bind) => bind(session));
+  const bound = steps
+    .map((bind) => bind(session))
+    .map((step) => (session.settings.image === 'shared' && step.name === 'image' ? sharedImage(session) : step));
   const platform: Platform = {
     stages,
     steps: (await isIamTheUsers(session)) ? withoutIam(bound) : bound,

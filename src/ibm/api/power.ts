@@ -47,6 +47,9 @@ export type Job = z.infer<typeof job>;
 export type Volume = z.infer<typeof volume>;
 export type SshKey = z.infer<typeof sshKey>;
 
+export const isRunning = (job: Job | undefined): boolean =>
+  job !== undefined && job.status.state !== 'completed' && job.status.state !== 'failed';
+
 export interface WorkspaceRef {
   guid: string;
   zone: string;
@@ -81,6 +84,13 @@ export function powerClient(session: Session, { guid, zone }: WorkspaceRef) {
     sshKeys: collection('/v1/ssh-keys', 'sshKeys', sshKey),
     ports: (networkId: string) => collection(path`/v1/networks/${networkId}/network-interfaces`, 'interfaces', port),
     lastImport: () => rest.find(`${base}/cos-images`, job),
+    /** From a public bucket. Gives the job's ID. */
+    async importImage(imageName: string, source: { bucket: string; object: string; region: string }): Promise<string> {
+      const { bucket: bucketName, object: imageFilename, region } = source;
+      const body = { imageName, bucketName, imageFilename, region, bucketAccess: 'public', storageType: 'tier1' };
+      return (await rest.send('POST', `${base}/cos-images`, z.object({ id: text }), { body })).id;
+    },
+    job: (id: string) => rest.find(base + path`/jobs/${id}`, job),
     deleteJob: (id: string) => rest.delete(base + path`/jobs/${id}`),
 
     machineNames: async () => (await machines.list()).map((each) => each.serverName),

@@ -1,6 +1,7 @@
 import type { Attributes } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
-import type { Job } from '../api/power.js';
+import { isSharedImageName } from '../../openshift/shared-image.js';
+import { isRunning } from '../api/power.js';
 import type { Instance } from '../api/resources.js';
 import { type Account, emptyIfGone, type PowerItem, type PowerList } from './account.js';
 import type { Cluster } from './ownership.js';
@@ -22,8 +23,6 @@ import {
 import { dhcpNetworkName } from './scope.js';
 import { judgeVolumes } from './volumes.js';
 import { findHomes, type Home } from './workspaces.js';
-
-const running = ({ status }: Job): boolean => status.state !== 'completed' && status.state !== 'failed';
 
 export function powerRows(cluster: Cluster, account: Account) {
   const { now } = cluster;
@@ -75,13 +74,19 @@ export function powerRows(cluster: Cluster, account: Account) {
 
   async function importJobs(look: Look, { workspace }: Home): Promise<Judged[]> {
     const job = await lastImport(look, workspace);
-    if (!job || !running(job)) return [];
+    if (!job || !isRunning(job)) return [];
     const mentioned = [job.operation.id, ...(job.resources?.output ?? []).map((each) => each.name)];
     const name = mentioned.find((each) => each && cluster.is.image(each)) ?? job.operation.id ?? job.id;
     const remove = () => account.power(workspace).deleteJob(job.id);
     const id = `${workspace.guid}/${job.id}`;
     const common = { kind: 'ibm_pi_image', health: 'pending', stage: 'network', role: 'import job' } as const;
     return cluster.judge(look, [{ ...common, id, name, named: cluster.is.image(name), delete: remove }]);
+  }
+
+  function keptIfShared<T extends Judged>(image: T): T {
+    const { imageName = image.name } = cluster.scope.facts ?? {};
+    if (image.name !== imageName || !isSharedImageName(image.name)) return image;
+    return { ...image, verdict: 'kept', reason: 'it is a shared boot image, which later clusters reuse' };
   }
 
   const inside: Record<PowerList, (look: Look, home: Home) => Promise<Judged[]>> = {
@@ -104,7 +109,7 @@ export function powerRows(cluster: Cluster, account: Account) {
         holders(others.filter((each) => each.item.imageID === item.imageID));
       // In a borrowed workspace the image goes last: its tag shows a later run that the untaggable rest is ours.
       const last = home.ours ? [] : ['ibm_pi_dhcp', 'ibm_pi_network', 'ibm_pi_key'];
-      const ordered = images.map((each) => ({ ...each, after: [...(each.after ?? []), ...last] }));
+      const ordered = images.map((each) => keptIfShared({ ...each, after: [...(each.after ?? []), ...last] }));
       return [...ordered.map((each) => reliedOn(each, user(each), !home.ours)), ...jobs];
     },
     async volumes(look, home) {
@@ -148,7 +153,7 @@ export function powerRows(cluster: Cluster, account: Account) {
     const { workspace, found } = await planned(attributes, 'images', name);
     if (!workspace || (found && found.health !== 'pending')) return found;
     const job = await lastImport(now, workspace);
-    if (job && running(job)) {
+    if (job && isRunning(job)) {
       const status = `import job ${job.status.state}`;
       return (
         found ?? { kind: 'ibm_pi_image', id: `${workspace.guid}/${job.id}`, name, health: 'pending' as const, status }

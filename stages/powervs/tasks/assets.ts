@@ -1,8 +1,10 @@
 import { regionOfZone } from '../../../src/config/regions.js';
 import type { InstallConfig } from '../../../src/config/types.js';
+import { ExitCode, InstallerError } from '../../../src/errors.js';
 import type { PowerVsFacts } from '../../../src/openshift/facts.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
+import { isSharedImageName } from '../../../src/openshift/shared-image.js';
 import { task } from '../declare.js';
 import type { Cluster } from '../values.js';
 
@@ -12,10 +14,21 @@ export const manifests = task({
   always: true,
   inputs: ['resource_group_id'],
   outputs: ['cluster'],
-  run: async (_, { assets, config }) => ({
-    cluster: clusterOf(await assets.factsIn(await assets.ensureManifests()), config),
-  }),
+  async run(_, { assets, config, settings }) {
+    const facts = await assets.factsIn(await assets.ensureManifests());
+    refuseImageChange(facts, settings.image === 'shared');
+    return { cluster: clusterOf(facts, config) };
+  },
 });
+
+function refuseImageChange({ imageName }: PowerVsFacts, sharesImage: boolean): void {
+  if (isSharedImageName(imageName) === sharesImage) return;
+  throw new InstallerError(
+    ExitCode.config,
+    `The manifests name the boot image ${imageName}, so \`image: shared\` cannot be ${sharesImage ? 'added to' : 'left out of'} installer.yaml now.`,
+    { next: 'Undo the change, or start again with `installer destroy cluster`.' },
+  );
+}
 
 export function clusterOf(facts: PowerVsFacts, { machineNetwork, platform }: InstallConfig): Cluster {
   const globalRouting = regionOfZone(facts.zone)?.vpcRegion !== facts.vpcRegion;
