@@ -1,18 +1,22 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Access, Emit, Event } from '../engine/events.js';
-import type { InstallerError } from '../errors.js';
+import { type InstallerError, messageOf } from '../errors.js';
 import { type GlobalOptions, type LogLevel, logLevels } from './options.js';
 import { levelOf, linesOf } from './render/lines.js';
 import { LiveView } from './render/live.js';
+import type { Timeline } from './timeline/timeline.js';
 
-/** Feeds the one stream of events to the terminal, to `--json` and to the log file, with known secrets taken out. */
+/** Feeds the one stream of events to the terminal, `--json`, the log file and the timeline, with known secrets taken out. */
 export class Reporter {
   private readonly start = performance.now();
   private readonly secrets = new Set<string>();
   private readonly stageSpans = new Map<string, { from: number; to: number }>();
   private readonly live: LiveView | undefined;
   private log: Logger | undefined;
+  private timeline: Timeline | undefined;
+  /** Set when the cloud is simulated: how much faster than the real one it runs. */
+  speed: number | undefined;
 
   constructor(
     private readonly options: GlobalOptions,
@@ -25,7 +29,8 @@ export class Reporter {
   /** A query changes nothing, so it leaves no log. */
   async logTo(dir: string): Promise<void> {
     if (this.kind === 'query') return;
-    const { pino } = await import('pino');
+    const [{ pino }, { Timeline }] = await Promise.all([import('pino'), import('./timeline/timeline.js')]);
+    this.timeline ??= new Timeline(dir);
     const file = pino.destination({ dest: join(dir, 'installer.log'), mode: 0o600, sync: true });
     // A log that cannot be written must not stop an install.
     file.on('error', () => undefined);
@@ -42,6 +47,7 @@ export class Reporter {
     const level = levelOf(event);
     this.noteTime(event);
     this.log?.[level](event);
+    this.timeline?.note(event, Date.now());
     this.live?.update(event);
     if (this.options.json && (this.kind === 'long' || event.type === 'error')) {
       if (event.type !== 'message' || this.shows(level))
@@ -69,16 +75,33 @@ export class Reporter {
     const stages = Object.fromEntries(
       [...this.stageSpans].map(([stage, { from, to }]) => [stage, inSeconds(to - from)]),
     );
-    this.emit({ type: 'summary', message, seconds: inSeconds(performance.now() - this.start), stages, access });
+    const timeline = this.saveTimeline(message);
+    this.emit({
+      type: 'summary',
+      message,
+      seconds: inSeconds(performance.now() - this.start),
+      stages,
+      access,
+      timeline,
+    });
   }
 
   fail({ exitCode, message, next, cause }: InstallerError): void {
     if (cause instanceof Error && cause.stack) this.say('debug', cause.stack);
-    this.emit({ type: 'error', exitCode, message, next });
+    this.emit({ type: 'error', exitCode, message, next, timeline: this.saveTimeline(message) });
   }
 
   close(): void {
     this.live?.close();
+  }
+
+  private saveTimeline(outcome: string): string | undefined {
+    try {
+      return this.timeline?.save(this.redacted(outcome), this.speed);
+    } catch (error) {
+      this.say('warn', `The timeline could not be written: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 
   private shows(level: LogLevel): boolean {
@@ -91,7 +114,7 @@ export class Reporter {
     else print();
   }
 
-  private redacted(event: Event): Event {
+  private redacted<T extends Event | string>(event: T): T {
     const hide = (text: string): string =>
       [...this.secrets].reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
     return JSON.parse(JSON.stringify(event, (_, value) => (typeof value === 'string' ? hide(value) : value)));

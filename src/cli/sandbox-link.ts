@@ -41,7 +41,7 @@ export async function rememberSandbox(options: GlobalOptions, state: ClusterStat
 
 /** With a config, the account gets what that says exists. */
 export async function joinSandbox(
-  { options, defer }: Invocation,
+  { options, reporter, defer }: Invocation,
   dir: string,
   config?: InstallConfig,
 ): Promise<Sandbox> {
@@ -49,6 +49,7 @@ export async function joinSandbox(
   const existing = config && { ...config.platform, baseDomain: config.baseDomain, publish: config.publish };
   const sandbox = await connectSandbox({ dir, speed: options.sandboxSpeed, existing });
   defer(sandbox.release);
+  reporter.speed = sandbox.speed;
   return sandbox;
 }
 

@@ -5,7 +5,7 @@ import type { Installation } from './installation.js';
 /** Shows a piece of work from start to end, and gives it a way to say what it waits for. */
 export async function asActivity(
   { emit, pacing }: Pick<Installation, 'emit' | 'pacing'>,
-  { name: step, stage }: { name: string; stage?: string | undefined },
+  { name: step, stage, after }: { name: string; stage?: string | undefined; after?: string[] | undefined },
   work: (pace: Pace) => Promise<StepResult>,
 ): Promise<void> {
   const start = performance.now();
@@ -22,7 +22,7 @@ export async function asActivity(
     latest = what;
     if (told === undefined) tell();
   };
-  emit({ type: 'step-started', step, stage });
+  emit({ type: 'step-started', step, stage, after });
   try {
     result = await work({ ...pacing, waitingFor });
   } finally {

@@ -29,7 +29,8 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
       if (signal.aborted || (options.serial && (running.size || failures.length))) break;
       if (!job.after.every((step) => done.has(step))) continue;
       waiting.delete(job);
-      const run: Promise<void> = asActivity(installation, job.step, (pace) => runJob(installation, job, pace, options))
+      const activity = { ...job.step, after: options.serial ? undefined : job.after.map(({ name }) => name) };
+      const run: Promise<void> = asActivity(installation, activity, (pace) => runJob(installation, job, pace, options))
         .then(() => void done.add(job.step))
         .catch((error) => void failures.push(inStep(job.step, error)))
         .finally(() => running.delete(run));

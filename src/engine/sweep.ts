@@ -21,6 +21,7 @@ export interface Left extends Ours {
 export interface SweepOptions {
   stages?: readonly string[] | undefined;
   pace: Pace;
+  onDeleting?(resource: Ours): void;
   onDeleted(resource: Ours): void;
 }
 
@@ -223,6 +224,7 @@ class Sweep {
       this.failures.set(key, `it is still ${finding.status ?? 'there'} after ${mostRepeats} accepted deletes`);
       return false;
     }
+    this.options.onDeleting?.(asOurs(finding));
     try {
       const refusal = await finding.remove();
       if (refusal) {

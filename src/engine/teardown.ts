@@ -21,6 +21,7 @@ export function sweepClean(reporting: Reporting, kinds: Kind[], stages?: readonl
     const { deleted, kept, left } = await sweep(kinds, {
       stages,
       pace,
+      onDeleting: ({ kind, name }) => emit({ type: 'resource-started', step, resource: `${kind} ${name}` }),
       onDeleted: ({ kind, name }) => emit({ type: 'resource', step, action: 'deleted', resource: `${kind} ${name}` }),
     });
     for (const { kind, name, reason } of kept)

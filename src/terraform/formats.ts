@@ -111,6 +111,7 @@ function actionOf(actions: string[], importing: boolean): Change['action'] | und
 export const messageSchema = z.object({
   type: z.string(),
   '@message': z.string(),
+  '@timestamp': z.string().optional(),
   hook: z.object({ resource: z.object({ addr: z.string() }), action: z.string().optional() }).optional(),
   diagnostic: z
     .object({ severity: z.string(), summary: z.string(), detail: z.string(), address: z.string().optional() })

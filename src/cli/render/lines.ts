@@ -5,12 +5,16 @@ import { table } from './table.js';
 
 export function levelOf(event: Event): LogLevel {
   if (event.type === 'message') return event.level;
+  if (event.type === 'resource-started') return 'debug';
   if (event.type === 'resource' && (event.action === 'created' || event.action === 'updated')) return 'debug';
   return event.type === 'error' ? 'error' : 'info';
 }
 
 export const elapsed = (seconds: number): string =>
   prettyMs(seconds * 1000, { secondsDecimalDigits: seconds < 60 ? 1 : 0 });
+
+const timelineIn = ({ timeline }: { timeline?: string | undefined }): string[] =>
+  timeline ? [`Timeline: ${timeline}`] : [];
 
 /** An event as plain text. */
 export function linesOf(event: Event): string[] {
@@ -21,12 +25,14 @@ export function linesOf(event: Event): string[] {
       return [`${event.step}: waiting for ${event.what}`];
     case 'step-finished':
       return [`${event.step}: ${event.result} (${elapsed(event.seconds)})`];
+    case 'resource-started':
+      return [`${event.step}: working on ${event.resource}`];
     case 'resource':
       return [`${event.step}: ${event.action} ${event.resource}`];
     case 'message':
       return [`${event.level === 'warn' ? 'Warning: ' : ''}${event.step ? `${event.step}: ` : ''}${event.message}`];
     case 'error':
-      return [`Error: ${event.message}`, ...(event.next ? [`Next: ${event.next}`] : [])];
+      return [`Error: ${event.message}`, ...(event.next ? [`Next: ${event.next}`] : []), ...timelineIn(event)];
     case 'summary': {
       const { message, seconds, stages, access } = event;
       const times = [...Object.entries(stages), ['total', seconds] as const].map(([stage, time]) => [
@@ -38,7 +44,7 @@ export function linesOf(event: Event): string[] {
         ['Kubeconfig:', access.kubeconfig],
         ['Login:', `kubeadmin, with the password in ${access.kubeadminPassword}`],
       ];
-      return [message, ...table(times), ...table(ways ?? [])];
+      return [message, ...table(times), ...timelineIn(event), ...table(ways ?? [])];
     }
   }
 }

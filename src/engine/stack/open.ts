@@ -51,7 +51,7 @@ const pastTense: Record<string, ResourceAction> = { create: 'created', update: '
 /** Turns Terraform's messages into our events. */
 function relay({ emit }: Installation, { name: step }: Stack, pace: Pace): (message: Message) => void {
   const underWay = new Set<string>();
-  return ({ type, hook, diagnostic, '@message': message }) => {
+  return ({ type, hook, diagnostic, '@message': message, '@timestamp': at }) => {
     emit({
       type: 'message',
       level: diagnostic?.severity === 'warning' && !isAboutTargeting(message) ? 'warn' : 'debug',
@@ -63,7 +63,9 @@ function relay({ emit }: Installation, { name: step }: Stack, pace: Pace): (mess
     const action = pastTense[hook.action ?? ''];
     if (type === 'apply_start') underWay.add(resource);
     else if (type !== 'apply_progress') underWay.delete(resource);
-    if (type === 'apply_complete' && action) emit({ type: 'resource', step, action, resource });
+    if (type === 'apply_start' && action) emit({ type: 'resource-started', step, resource, at });
+    if (type === 'apply_complete' && action) emit({ type: 'resource', step, action, resource, at });
+    if (type === 'apply_errored') emit({ type: 'resource', step, action: 'failed', resource, at });
     const [oldest] = underWay;
     if (oldest) pace.waitingFor(underWay.size > 1 ? `${oldest} and ${underWay.size - 1} more` : oldest);
   };
