@@ -15,6 +15,7 @@ import {
   programState,
 } from '../openshift/layout.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import { rememberStore } from './open-state.js';
 
 /** Gives an empty or copied directory what it lacks: metadata.json, auth/, and modes that keep secrets private. */
 export async function restoreDirectory(
@@ -34,7 +35,8 @@ export async function restoreDirectory(
       },
     );
   }
-  if (!writes && !state.store.shared) return;
+  if (!writes) return;
+  if (state.store.shared) await rememberStore(dir, state.store);
   await mkdir(dir, { recursive: true });
   await layOut(dir, (await loadBundle(state.store, assetKeys.ignition)) ?? new Map(), accessFiles);
   const secret = await Promise.all(['state/', 'auth/', ...manifestFolders].map((folder) => filesBelow(dir, folder)));

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import type { InstallConfig } from '../config/types.js';
@@ -11,7 +12,7 @@ import type { Invocation } from './invocation.js';
 import type { GlobalOptions } from './options.js';
 import type { Surroundings } from './surroundings.js';
 
-const markerKey = 'sandbox.json';
+export const sandboxMarkerKey = 'sandbox.json';
 const shortestPollMs = 20;
 
 export const defaultSandboxDir = (options: GlobalOptions): string =>
@@ -19,8 +20,13 @@ export const defaultSandboxDir = (options: GlobalOptions): string =>
 
 /** Where the account is, if this run is in a sandbox. A directory that has been one stays one, and a real one never is. */
 export async function sandboxDirOf(options: GlobalOptions, state: ClusterState): Promise<string | undefined> {
-  const marker = await readJson(state.store, markerKey, z.object({ dir: z.string() }));
-  if (marker) return options.sandboxDir ? resolve(options.sandboxDir) : resolve(options.dir, marker.dir);
+  const marker = await readJson(state.store, sandboxMarkerKey, z.object({ dir: z.string() }));
+  if (marker) {
+    const remembered = resolve(options.dir, marker.dir);
+    return options.sandboxDir || (state.store.shared && !existsSync(remembered))
+      ? defaultSandboxDir(options)
+      : remembered;
+  }
   if (!options.sandbox && !options.sandboxDir && !options.sandboxSpeed) return undefined;
   if (!(await state.identity())) return defaultSandboxDir(options);
   throw new InstallerError(
@@ -32,11 +38,12 @@ export async function sandboxDirOf(options: GlobalOptions, state: ClusterState):
   );
 }
 
-/** An account inside the install directory is remembered by its relative path, so that the two can move together. */
+/** An account inside the state's own directory is remembered by its relative path, so that the two can move together. */
 export async function rememberSandbox(options: GlobalOptions, state: ClusterState, sandboxDir: string): Promise<void> {
   const path = relative(options.dir, sandboxDir);
-  const marker = toJson({ dir: path.startsWith('..') || isAbsolute(path) ? sandboxDir : path });
-  if ((await state.store.read(markerKey))?.toString() !== marker) await state.store.write(markerKey, marker);
+  const marker = toJson({ dir: state.store.shared || path.startsWith('..') || isAbsolute(path) ? sandboxDir : path });
+  if ((await state.store.read(sandboxMarkerKey))?.toString() !== marker)
+    await state.store.write(sandboxMarkerKey, marker);
 }
 
 /** With a config, the account gets what that says exists. */

@@ -67,15 +67,15 @@ export async function openSite(
   if (compare && sharesImage) refuseSharingWithoutWorkspace(config);
   const files = outputFiles(options, settings);
   reporter.conceal(...secretsIn(config));
-  await restoreDirectory(dir, state, { writes });
+  // `status` and `output` are how a job with an empty directory gets auth/ without changing the cluster.
+  await restoreDirectory(dir, state, { writes: writes || (purpose === 'read' && state.store.shared) });
   await reporter.logTo(dir);
   if (compare) for (const warning of config.warnings) reporter.say('warn', warning);
 
   const sandboxDir = await sandboxDirOf(options, state);
   if (sandboxDir) reporter.say('info', sandboxNotice(sandboxDir));
   if (sandboxDir && writes) await rememberSandbox(options, state, sandboxDir);
-  if (purpose === 'build' && state.store.shared && settingsSource)
-    await state.store.write(assetKeys.settings, settingsSource);
+  if (writes && state.store.shared && settingsSource) await state.store.write(assetKeys.settings, settingsSource);
   // Once there is a cluster, what has gone from the account stays gone.
   const toSeed = (await state.identity()) ? undefined : config;
   const surroundings =

@@ -1,5 +1,6 @@
 import { type Marker, markers } from '../state/cluster-state.js';
-import { type Holder, lifeOf, listLocks } from '../state/locks.js';
+import { type Holder, lifeOf } from '../state/holder.js';
+import { listLocks } from '../state/locks.js';
 import type { Installation } from './installation.js';
 import { isStack } from './steps.js';
 

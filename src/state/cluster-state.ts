@@ -6,6 +6,7 @@ import { readJson } from './read-json.js';
 import { removeFolder, type Store } from './store.js';
 
 const formatVersion = 1;
+export const identityKey = 'identity.json';
 
 const identitySchema = z.object({
   format: z.literal(formatVersion),
@@ -46,13 +47,13 @@ export class ClusterState {
   constructor(readonly store: Store) {}
 
   async identity(): Promise<Identity | undefined> {
-    const { format } = (await readJson(this.store, 'identity.json', z.object({ format: z.number() }))) ?? {};
+    const { format } = (await readJson(this.store, identityKey, z.object({ format: z.number() }))) ?? {};
     if (format === undefined) return undefined;
     if (format > formatVersion) {
       const message = `${this.store.location} has format ${format}, and this installer reads up to ${formatVersion}.`;
       throw new InstallerError(ExitCode.other, message, { next: 'Use a newer installer.' });
     }
-    return readJson(this.store, 'identity.json', identitySchema);
+    return readJson(this.store, identityKey, identitySchema);
   }
 
   async requireIdentity(): Promise<Identity> {
@@ -65,7 +66,7 @@ export class ClusterState {
 
   async createIdentity(fields: Pick<Identity, 'infraId' | 'release'>): Promise<void> {
     const identity: Identity = { format: formatVersion, ...fields, createdAt: new Date().toISOString() };
-    if (!(await this.store.create('identity.json', toJson(identity)))) {
+    if (!(await this.store.create(identityKey, toJson(identity)))) {
       throw new InstallerError(ExitCode.other, `${this.store.location} already holds a cluster.`);
     }
   }
@@ -102,7 +103,7 @@ export class ClusterState {
   /** Makes room for a new cluster. If this is cut short, the `destroying` marker is still there. */
   async clear(): Promise<void> {
     for (const folder of ['stacks', 'steps', 'assets']) await removeFolder(this.store, folder);
-    await this.store.remove('identity.json');
+    await this.store.remove(identityKey);
     for (const marker of markers) await this.store.remove(`markers/${marker}`);
   }
 }

@@ -1,20 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
-import { z } from 'zod';
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { ExitCode, InstallerError } from '../errors.js';
-import { hasCode } from '../files.js';
 import { parseJson, toJson } from '../json.js';
 import { minutes, NotYet, type Pace, waitUntil } from '../wait.js';
+import { describeHolder, type Holder, heldHere, holderSchema, lifeOf, newHolder } from './holder.js';
 import type { Store } from './store.js';
-
-const holderSchema = z.object({
-  id: z.string(),
-  host: z.string(),
-  pid: z.number().int().positive(),
-  terraformPid: z.number().int().positive().optional(),
-  since: z.string(),
-});
-export type Holder = z.infer<typeof holderSchema>;
 
 export interface Lock {
   /** Terraform outlives a killed installer, and the lock must last as long as it does. */
@@ -27,8 +16,9 @@ export interface LockOptions {
   wait: boolean;
 }
 
-/** Tells our own locks from those of a dead process that had our pid, as is usual in containers. */
-const heldHere = new Set<string>();
+/** The locks that `withLocks` holds for the work under way, by their place. */
+const heldAround = new AsyncLocalStorage<Map<string, Lock>>();
+const placeOf = (store: Store, name: string): string => `${store.location}/${name}`;
 const keyOf = (name: string): string => `locks/${name}.json`;
 
 export async function withLock<T>(
@@ -37,22 +27,33 @@ export async function withLock<T>(
   options: LockOptions,
   work: (lock: Lock) => Promise<T>,
 ): Promise<T> {
-  const holder: Holder = { id: randomUUID(), host: hostname(), pid: process.pid, since: new Date().toISOString() };
+  const held = heldAround.getStore()?.get(placeOf(store, name));
+  if (held) return work(held);
+  const holder = newHolder(store);
   const waiting = { everyMs: store.shared ? 2000 : 200, limitMs: minutes(120), exitCode: ExitCode.other };
   heldHere.add(holder.id);
   await waitUntil(options.pace, waiting, () => tryToTake(store, name, holder, options));
   try {
     return await work({
-      noteTerraform: (terraformPid) => store.write(keyOf(name), toJson({ ...holder, terraformPid })),
+      async noteTerraform(terraformPid) {
+        if (await isHeldBy(store, name, holder)) await store.write(keyOf(name), toJson({ ...holder, terraformPid }));
+      },
     });
   } finally {
-    await store.remove(keyOf(name));
+    await breakLock(store, name, holder);
     heldHere.delete(holder.id);
   }
 }
 
+/** Work that asks for one of these locks again is given it. */
 export function withLocks<T>(store: Store, names: string[], options: LockOptions, work: () => Promise<T>): Promise<T> {
-  return names.reduceRight((inner, name) => () => withLock(store, name, options, inner), work)();
+  const [name, ...rest] = names;
+  if (name === undefined) return work();
+  return withLock(store, name, options, (lock) =>
+    heldAround.run(new Map(heldAround.getStore()).set(placeOf(store, name), lock), () =>
+      withLocks(store, rest, options, work),
+    ),
+  );
 }
 
 async function tryToTake(store: Store, name: string, taker: Holder, options: LockOptions): Promise<true | NotYet> {
@@ -78,25 +79,6 @@ async function tryToTake(store: Store, name: string, taker: Holder, options: Loc
   });
 }
 
-/** An orphan is a Terraform that is finishing the work of a killed installer. */
-export function lifeOf(holder: Holder): 'alive' | 'orphan' | 'dead' | 'elsewhere' {
-  if (holder.host !== hostname()) return 'elsewhere';
-  if (holder.pid === process.pid ? heldHere.has(holder.id) : isRunning(holder.pid)) return 'alive';
-  return holder.terraformPid && isRunning(holder.terraformPid) ? 'orphan' : 'dead';
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
-}
-
-export function describeHolder({ pid, terraformPid, host, since }: Holder): string {
-  return `process ${pid}${terraformPid ? ` (Terraform ${terraformPid})` : ''} on ${host} since ${since}`;
-}
-
 export async function listLocks(store: Store): Promise<{ name: string; holder: Holder }[]> {
   const locks = await Promise.all(
     (await store.list('locks')).map(async (key) => {
@@ -108,4 +90,10 @@ export async function listLocks(store: Store): Promise<{ name: string; holder: H
   return locks.flat();
 }
 
-export const breakLock = (store: Store, name: string): Promise<void> => store.remove(keyOf(name));
+const isHeldBy = async (store: Store, name: string, { id }: Holder): Promise<boolean> =>
+  parseJson((await store.read(keyOf(name))) ?? '', holderSchema)?.id === id;
+
+/** After an `unlock`, the lock may have passed to someone else, and then it stays. */
+export async function breakLock(store: Store, name: string, holder: Holder): Promise<void> {
+  if (await isHeldBy(store, name, holder)) await store.remove(keyOf(name));
+}

@@ -17,6 +17,9 @@ export interface Store {
   backend(key: string): Record<string, unknown>;
 }
 
+/** For objects that only try out what a store can do. */
+export const probeFolder = 'probes';
+
 export async function removeFolder(store: Store, folder: string): Promise<void> {
   await Promise.all((await store.list(folder)).map((key) => store.remove(key)));
 }

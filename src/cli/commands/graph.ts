@@ -1,9 +1,8 @@
-import type { Session } from '../../../stages/powervs/declare.js';
-import { steps } from '../../../stages/powervs/steps.js';
 import { stageNames } from '../../../stages/stages.js';
 import { producersOf } from '../../engine/values.js';
 import type { Invocation } from '../invocation.js';
 import { table } from '../render/table.js';
+import { unboundSteps } from '../unbound-steps.js';
 
 interface Node {
   name: string;
@@ -15,8 +14,7 @@ interface Node {
 }
 
 export async function graph({ options, reporter }: Invocation): Promise<void> {
-  // No step runs, so none touches its session, and the graph needs no directory.
-  const platform = { steps: steps.map((bind) => bind({} as Session)) };
+  const platform = { steps: unboundSteps };
   const names = (values: readonly string[]): string[] => producersOf(platform, values).map(({ name }) => name);
   const nodes = platform.steps.map(({ name, kind, stage, description, inputs, follows }) => ({
     ...{ name, kind, stage: stage ?? null, description },

@@ -1,5 +1,5 @@
 import { type Status, statusOf } from '../../engine/status.js';
-import { describeHolder } from '../../state/locks.js';
+import { describeHolder } from '../../state/holder.js';
 import type { Invocation } from '../invocation.js';
 import { table } from '../render/table.js';
 import { openSite } from '../site.js';
