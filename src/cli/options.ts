@@ -35,6 +35,14 @@ export interface Options extends GlobalOptions {
   offline?: boolean;
   out?: string;
   format?: 'text' | 'mermaid';
+  name?: string;
+  baseDomain?: string;
+  zone?: string;
+  resourceGroup?: string;
+  pullSecretFile?: string;
+  sshKeyFile?: string;
+  sshFrom?: string;
+  key?: string;
 }
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -1,6 +1,7 @@
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { stageNames } from '../../stages/stages.js';
+import { configureHelp } from './help.js';
 import type { Invocation } from './invocation.js';
 import { commaSeparated, duration, logLevels, type Options, positiveNumber, repeated } from './options.js';
 
@@ -16,7 +17,7 @@ export type Start = (
 
 /** Declares the command line. Each command's code loads only when it runs. */
 export function buildProgram(start: Start): Command {
-  const program = new Command('installer')
+  const program = configureHelp(new Command('installer'))
     .description('Builds the infrastructure of an OpenShift cluster on IBM Power VS as separate Terraform stacks.')
     .version(manifest.version)
     .option('--dir <path>', 'the install directory', '.')
@@ -27,8 +28,7 @@ export function buildProgram(start: Start): Command {
     .option('--state <url>', 'keep the state at s3://bucket/prefix')
     .option('--sandbox', 'rehearse against a local, simulated IBM Cloud')
     .option('--sandbox-dir <path>', "the sandbox's account (default: sandbox/ in the install directory)")
-    .option('--sandbox-speed <factor>', 'how much faster than the cloud it runs (default: 1000)', positiveNumber)
-    .configureHelp({ showGlobalOptions: true });
+    .option('--sandbox-speed <factor>', 'how much faster than the cloud it runs (default: 1000)', positiveNumber);
 
   const runs =
     (kind: 'long' | 'query') =>
@@ -52,12 +52,22 @@ export function buildProgram(start: Start): Command {
     ).argParser(repeated);
   const staged = (command: Command, what: string): Command =>
     command
-      .option('--stage <name>', `${what}; repeatable (${stageNames.join(', ')})`, commaSeparated)
-      .option('--phase <name>', 'the same as --stage', commaSeparated)
+      .option('--stage <stage>', `${what}; repeatable (${stageNames.join(', ')})`, commaSeparated)
+      .option('--phase <stage>', 'the same as --stage', commaSeparated)
       .addOption(outputs());
 
   const creating = () => import('./commands/create.js');
   const create = program.command('create').description('create a cluster, or its assets');
+  create
+    .command('install-config')
+    .description('write install-config.yaml, asking for what the flags leave out')
+    .option('--name <name>', "the cluster's name")
+    .option('--zone <zone>', 'the Power VS zone, such as dal10')
+    .option('--resource-group <name>', 'an existing resource group')
+    .option('--base-domain <domain>', 'a DNS zone in Cloud Internet Services')
+    .option('--ssh-key-file <path>', 'the public key for logging in to the nodes')
+    .option('--pull-secret-file <path>', 'the pull secret, from console.redhat.com/openshift/install/pull-secret')
+    .action(query(() => import('./commands/create-install-config.js'), 'createInstallConfig'));
   create
     .command('manifests')
     .description('write manifests/ and openshift/ for editing')
@@ -146,6 +156,18 @@ export function buildProgram(start: Start): Command {
     .command('unlock')
     .description('clear the locks of runs that have died on other hosts')
     .action(query(() => import('./commands/unlock.js'), 'unlock'));
+
+  program
+    .command('schema')
+    .description('print the JSON Schema of installer.yaml, for editors')
+    .action(query(() => import('./commands/schema.js'), 'schema'));
+  program
+    .command('completion')
+    .description('print a completion script for your shell')
+    .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh']))
+    .action(async (shell: 'bash' | 'zsh') => {
+      process.stdout.write((await import('./completion.js')).completionScript(program, shell));
+    });
 
   const sandboxing = () => import('./commands/sandbox.js');
   const sandbox = program.command('sandbox').description('work with the simulated IBM Cloud');

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import type { Access, Emit, Event } from '../engine/events.js';
 import { type InstallerError, messageOf } from '../errors.js';
 import { type GlobalOptions, type LogLevel, logLevels } from './options.js';
+import { painted } from './render/colour.js';
 import { levelOf, linesOf } from './render/lines.js';
 import { LiveView } from './render/live.js';
 import type { Timeline } from './timeline/timeline.js';
@@ -57,7 +58,7 @@ export class Reporter {
     const isProgress = event.type.startsWith('step-');
     if (isProgress && (this.kind === 'query' || (this.live && event.type !== 'step-finished'))) return;
     if (event.type === 'summary') this.write(process.stdout, linesOf(event));
-    else if (this.shows(level)) this.write(process.stderr, linesOf(event));
+    else if (this.shows(level)) this.write(process.stderr, painted(event, linesOf(event)));
   };
 
   say(level: 'debug' | 'info' | 'warn', message: string): void {

@@ -60,6 +60,15 @@ export async function joinSandbox(
   return sandbox;
 }
 
+/** With no config to start from, an account would have no DNS zone to offer. */
+export async function furnishSandbox(invocation: Invocation, dir: string): Promise<void> {
+  const resources = await (await joinSandbox(invocation, dir)).inventory();
+  if (resources.some(({ kind }) => kind === 'ibm_cis_domain')) return;
+  const { connectSandbox } = await import('../sandbox/host/client.js');
+  const place = { resourceGroup: 'Default', zone: 'dal10', vpcRegion: 'us-south' };
+  (await connectSandbox({ dir, existing: { ...place, baseDomain: 'example.com', publish: 'External' } })).release();
+}
+
 export function surroundingsIn(sandbox: Sandbox): Surroundings {
   // IBM's SDKs would send even calls to loopback through the user's proxy.
   const exempt = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');

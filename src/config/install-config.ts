@@ -25,12 +25,12 @@ export type { InstallConfig } from './types.js';
 const notDns = (value: string): string =>
   `${quoted(value)} is not a DNS name. Use lower-case letters, digits, "-" and ".", with a letter or digit at each end`;
 
-const clusterName = textWhere((value) => {
+export const clusterName = textWhere((value) => {
   if (value.length > 54) return `has ${value.length} characters. Use at most 54`;
   return isDomain(value) ? undefined : notDns(value);
 }).describe('Name the cluster');
 
-const baseDomain = textWhere((value) => (isDomain(withoutFinalDot(value)) ? undefined : notDns(value))).describe(
+export const baseDomain = textWhere((value) => (isDomain(withoutFinalDot(value)) ? undefined : notDns(value))).describe(
   'Name a DNS zone of the account, such as example.com',
 );
 

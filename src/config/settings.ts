@@ -27,10 +27,22 @@ const tag = z
   );
 
 const notPaths = 'must be a path or a list of paths. Name the files that "terraform output -json" wrote';
-const paths = z.preprocess(
-  (value) => [value].flat(),
-  z.array(z.string({ error: notPaths }).min(1, { error: notPaths })).min(1, { error: notPaths }),
-);
+const path = z.string({ error: notPaths }).min(1, { error: notPaths });
+const paths = z
+  .union([path, z.array(path).min(1, { error: notPaths })], { error: notPaths })
+  .transform((value) => [value].flat());
+
+/** The descriptions are what editors show, through the JSON Schema. */
+export function settingsSchema(stages: readonly string[]) {
+  const perStage = <Field extends z.ZodType>(field: Field) =>
+    z.object(Object.fromEntries(stages.map((stage) => [stage, field.optional()]))).optional();
+  return z.object({
+    tags: z.array(tag).optional().describe('Tags for every resource that takes them, such as team:payments'),
+    lifecycles: perStage(oneOf(lifecycles)).describe('By stage, whether it is applied, only checked or left alone'),
+    outputs: perStage(paths).describe('By stage that someone else made, the files of its `terraform output -json`'),
+    image: oneOf(['shared']).optional().describe('Share the boot image between the clusters of an existing workspace'),
+  });
+}
 
 /** Reads installer.yaml. With no bytes, there is no such file. */
 export function parseSettings(
@@ -38,17 +50,8 @@ export function parseSettings(
   file: string,
   { stages }: { stages: readonly string[] },
 ): Settings {
-  const perStage = <Field extends z.ZodType>(field: Field) =>
-    z.object(Object.fromEntries(stages.map((stage) => [stage, field.optional()]))).optional();
-  const schema = z.object({
-    tags: z.array(tag).optional(),
-    lifecycles: perStage(oneOf(lifecycles)),
-    outputs: perStage(paths),
-    image: oneOf(['shared']).optional(),
-  });
-
   const { data, problems } = parseYamlFile(bytes ?? new Uint8Array(), file);
-  const given = check(schema, data, problems);
+  const given = check(settingsSchema(stages), data, problems);
   const tags = [...new Set(present(given.tags))];
   if (tags.length > mostTags) problems.add(['tags'], `has ${tags.length} tags. Use at most ${mostTags}`);
   if (problems.found) throw problems.toError();

@@ -7,6 +7,7 @@ import { storageClient } from './api/storage.js';
 import { tagsClient } from './api/tags.js';
 import { transitClient } from './api/transit.js';
 import { vpcClient } from './api/vpc.js';
+import { zonesClient } from './api/zones.js';
 
 export type IbmCloud = ReturnType<typeof connectIbm>;
 
@@ -21,6 +22,7 @@ export function connectIbm(connection: Connection) {
     tags: tagsClient(session),
     transit: transitClient(session),
     cis: cisClient(session),
+    zones: zonesClient(session),
     power: (workspace: WorkspaceRef) => powerClient(session, workspace),
     vpc: (region: string) =>
       vpcClient(session, session.endpoint('IBMCLOUD_IS_NG_API_ENDPOINT', `https://${region}.iaas.cloud.ibm.com/v1`)),

@@ -52,16 +52,20 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
       call('list keys', page(key), () => controller.listResourceKeysForInstance({ id, limit: 100, start })),
     );
 
+  const groups = () =>
+    call('list resource groups', z.object({ resources: z.array(group) }), async () =>
+      manager.listResourceGroups({ accountId: await session.accountId() }),
+    );
+
   async function deleteKey(id: string): Promise<void> {
     await unlessGone(call('delete key', z.unknown(), () => controller.deleteResourceKey({ id })));
   }
 
   return {
+    groupNames: async () => (await groups()).resources.map(({ name }) => name),
     /** `Default` means the account's default group, whatever its name. */
     async groupId(name: string): Promise<string> {
-      const { resources } = await call('list resource groups', z.object({ resources: z.array(group) }), async () =>
-        manager.listResourceGroups({ accountId: await session.accountId() }),
-      );
+      const { resources } = await groups();
       const found = resources.find((each) => (name === 'Default' ? each.default : each.name === name));
       if (found) return found.id;
       const names = resources.map((each) => each.name);

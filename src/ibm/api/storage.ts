@@ -40,6 +40,7 @@ export function storageClient(session: Session, region: string) {
   // The provider takes this endpoint with or without a scheme.
   const url = host.includes('://') ? host : `https://${host}`;
   const rest = new Rest(session, 'Object Storage', url);
+  const anonymous = new BaseService({ ...session.clientOptions(url), authenticator: new NoAuthAuthenticator() });
 
   /** Signs offline, for the host that the reader will call: a name, or an origin with its scheme. */
   function presign(object: ObjectRef, pair: HmacPair, to: { host: string; lifetimeSeconds: number }): string {
@@ -57,7 +58,6 @@ export function storageClient(session: Session, region: string) {
     },
     /** Downloads the object by a presigned URL. A new key is refused at first, so that gets about two minutes. */
     async checkKey(object: ObjectRef, pair: HmacPair): Promise<void> {
-      const anonymous = new BaseService({ ...session.clientOptions(url), authenticator: new NoAuthAuthenticator() });
       const download = async () => {
         const link = presign(object, pair, { host: url, lifetimeSeconds: 600 });
         const reply = await anonymous.getHttpClient().get(link, { responseType: 'text', validateStatus: null });
@@ -68,6 +68,14 @@ export function storageClient(session: Session, region: string) {
       await session.call('Object Storage', call, z.unknown(), download, {
         patience: { statuses: [403], attempts: 12 },
       });
+    },
+
+    /** Asks the service, whose clock is the one that counts. */
+    async hasExpired(presigned: string): Promise<boolean> {
+      const { host, pathname, search } = new URL(presigned);
+      const request = { headers: { host }, responseType: 'text', validateStatus: null } as const;
+      const { status, data } = await anonymous.getHttpClient().get(url + pathname + search, request);
+      return status === 403 && /expired/i.test(String(data));
     },
 
     /** An instance's buckets in all locations. */

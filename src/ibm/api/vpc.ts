@@ -24,9 +24,14 @@ const group = common.extend({
   rules: listOf(rule),
   targets: listOf(z.object({ id: text, name: text.optional(), resource_type: text.optional() })),
 });
-const balancer = common.extend({ provisioning_status: text, hostname: text.optional(), subnets: listOf(ref) });
+const balancer = common.extend({
+  provisioning_status: text,
+  hostname: text.optional(),
+  subnets: listOf(ref),
+  security_groups: listOf(ref),
+});
 const pool = named.extend({ provisioning_status: text });
-const listener = ref.extend({ port: z.number(), provisioning_status: text });
+const listener = ref.extend({ port: z.number(), provisioning_status: text, default_pool: named.optional() });
 const member = ref.extend({
   port: z.number(),
   provisioning_status: text,
@@ -48,9 +53,13 @@ export function vpcClient(session: Session, url: string) {
 
   function collection<T>(parent: string, key: string, item: z.ZodType<T>) {
     const at = `${parent}/${key}`;
+    // Only top-level lists are paged.
+    const list = () => rest.list(at, key, item, parent ? {} : { limit: 100 });
     return {
-      // Only top-level lists are paged.
-      list: () => rest.list(at, key, item, parent ? {} : { limit: 100 }),
+      list,
+      /** `isIt` knows the resource again after a lost reply. */
+      create: (body: object, isIt: (found: T) => boolean) =>
+        rest.send('POST', at, item, { body }, { recover: async () => (await list()).find(isIt) }),
       get: (id: string) => rest.find(at + path`/${id}`, item),
       delete: (id: string) => rest.delete(at + path`/${id}`),
     };
