@@ -13,7 +13,7 @@ import { infraIdIn, infrastructurePath } from './manifests.js';
 import { hasOperatorSecrets } from './operator-secrets.js';
 import type { OpenShiftInstall } from './program.js';
 import { placeIn, readFacts } from './read-facts.js';
-import { findReadyMade, refuseIfUnusable } from './ready-made.js';
+import { findReadyMade, type ReadyMade, refuseIfUnusable } from './ready-made.js';
 import { sharedImageName, withImageRenamed } from './shared-image.js';
 
 export interface AssetsOptions {
@@ -36,17 +36,20 @@ export class Assets {
     const { state } = this.options;
     if (!(await state.identity())) await this.start();
     const stored = await this.storedManifests();
-    const manifests = await this.withEdits(stored);
-    if (manifests !== stored) await saveBundle(state.store, assetKeys.manifests, manifests);
+    const { manifests, ignition } = await this.withUsersWork(stored);
+    if (manifests === stored) return stored;
+    // An edit that cannot be used must not outlive its file.
+    await this.factsIn(manifests);
+    await saveBundle(state.store, assetKeys.manifests, manifests);
+    if (ignition) await saveBundle(state.store, assetKeys.ignition, ignition);
     return manifests;
   }
 
   /** The manifests as they stand, if there are any. Changes nothing. */
   async peekManifests(): Promise<Files | undefined> {
     const { state, dir } = this.options;
-    return (await state.identity())
-      ? this.withEdits(await this.storedManifests())
-      : (await findReadyMade(dir))?.manifests;
+    const assets = (await state.identity()) ? this.withUsersWork(await this.storedManifests()) : findReadyMade(dir);
+    return (await assets)?.manifests;
   }
 
   async factsIn(manifests: Files): Promise<PowerVsFacts> {
@@ -160,21 +163,40 @@ export class Assets {
     });
   }
 
+  /** The user may make Ignition themselves after the first stages. Until then, they may edit the manifests. */
+  private async withUsersWork(stored: Files): Promise<ReadyMade> {
+    const { dir, state } = this.options;
+    const readyMade = (await state.store.read(assetKeys.ignition)) ? undefined : await findReadyMade(dir);
+    if (!readyMade?.ignition) return { manifests: await this.withEdits(stored) };
+    await this.refuseIfForeign(readyMade.manifests);
+    refuseIfUnusable(dir, readyMade);
+    return readyMade;
+  }
+
+  private async refuseIfForeign(manifests: Files): Promise<void> {
+    const { dir, state } = this.options;
+    const { infraId } = await state.requireIdentity();
+    if (infraIdIn(manifests) === infraId) return;
+    throw new InstallerError(
+      ExitCode.config,
+      `The assets in ${dir} are those of ${infraIdIn(manifests)}, and this cluster is ${infraId}.`,
+      { next: 'Move them to a directory of their own.' },
+    );
+  }
+
   /** `stored` itself if the directory has no edits. */
   private async withEdits(stored: Files): Promise<Files> {
     const { dir, state } = this.options;
     const inDirectory = await readFiles(dir, manifestFolders);
-    const isWholeSet = inDirectory.has(infrastructurePath);
-    const manifests = new Map([...(isWholeSet ? selectFiles(stored, [programState]) : stored), ...inDirectory]);
+    // Where the manifests are laid out, a file that is missing from a folder was deleted on purpose.
+    const laidOut = inDirectory.has(infrastructurePath)
+      ? manifestFolders.filter((folder) => selectFiles(inDirectory, [folder]).size > 0)
+      : [];
+    const replaced = selectFiles(stored, laidOut);
+    const manifests = new Map([...[...stored].filter(([path]) => !replaced.has(path)), ...inDirectory]);
     const changed = differingPaths(stored, manifests);
     if (changed.length === 0) return stored;
-    const { infraId } = await state.requireIdentity();
-    if (infraIdIn(manifests) !== infraId) {
-      throw new InstallerError(
-        ExitCode.config,
-        `The manifests in ${dir} are those of ${infraIdIn(manifests)}, and this cluster is ${infraId}.`,
-      );
-    }
+    await this.refuseIfForeign(manifests);
     if (await state.store.read(assetKeys.ignition)) {
       throw new InstallerError(
         ExitCode.config,
