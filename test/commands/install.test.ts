@@ -17,11 +17,13 @@ test('one command installs a cluster, a second changes nothing, and destroy leav
   const dir = InstallDir.fromFixture();
   const before = await dir.json('sandbox inventory');
 
-  const { stdout, all } = await dir.ok('create cluster');
+  const { stdout, stderr, all } = await dir.ok('create cluster');
   const id = dir.infraId();
   expect(stdout).toContain('https://console-openshift-console.apps.demo.example.com');
   expect(stdout).toContain(dir.file('auth/kubeconfig'));
   expect(stdout).toMatch(/post-bootstrap +\d/);
+  expect(stderr).toMatch(/^network: started$[\s\S]*^network: applied \(.+\)$/m);
+  expect(all).not.toContain('\u001b');
   expect(all).not.toContain(dir.read('auth/kubeadmin-password'));
   expect((await dir.names('ibm_pi_instance')).sort()).toEqual([
     ...[0, 1, 2].map((index) => `${id}-master-${index}`),
@@ -33,7 +35,7 @@ test('one command installs a cluster, a second changes nothing, and destroy leav
     masters.flatMap((address) => [`${address}:22623`, `${address}:6443`, `${address}:6443`]).sort(),
   );
 
-  // The snapshot was built by separate processes, a few stages each.
+  // The snapshot was built by separate processes, one stage each in the listed order.
   expect(await shapeOf(await fromSnapshot('installed'))).toEqual(await shapeOf(dir));
 
   await dir.withSandbox(async (sandbox) => {
@@ -48,7 +50,7 @@ test('one command installs a cluster, a second changes nothing, and destroy leav
   expect(dir.has('auth/kubeconfig')).toBe(false);
   await dir.ok('destroy cluster');
 
-  await dir.ok('create cluster --no-wait');
+  expect((await dir.ok('create cluster --no-wait')).stderr).not.toContain('bootstrap-complete: started');
   expect(dir.infraId()).not.toBe(id);
   expect(await dir.names('ibm_pi_instance')).toContain(`${dir.infraId()}-bootstrap`);
 });

@@ -4,15 +4,19 @@ import { lock } from 'proper-lockfile';
 import { inject } from 'vitest';
 import { InstallDir, root } from './install-dir.js';
 
-/** Points along one install of the demo fixture, each reached from the one before. */
+const stages = (...names) => names.map((name) => `create cluster --stage ${name}`);
+// The first request is the installer's check of its signing key.
+const holdBootstrap = { requests: [{ method: 'GET', path: '/bootstrap\\.ign$', status: 503, skip: 1 }] };
+
+/** Points along an install of the demo fixture, a stage a process. `faults` last until a test sets others. */
 const snapshots = {
-  foundation: { commands: ['create cluster --stage iam --stage network --stage security'] },
-  /** With no load balancer, the machines wait. */
-  machines: { from: 'foundation', commands: ['create cluster --stage bootstrap --stage cluster'] },
-  bootstrapped: {
-    from: 'machines',
-    commands: ['create cluster --stage post-bootstrap', 'wait-for bootstrap-complete'],
-  },
+  foundation: { commands: stages('iam', 'network', 'security') },
+  booting: { from: 'foundation', faults: holdBootstrap, commands: stages('bootstrap') },
+  /** A branch off the listed order. With no load balancer, the machines wait. */
+  machines: { from: 'booting', commands: stages('cluster') },
+  /** All is built, but nothing has started: the bootstrap machine cannot fetch its config yet. */
+  applied: { from: 'booting', faults: holdBootstrap, commands: stages('post-bootstrap', 'cluster') },
+  bootstrapped: { from: 'applied', commands: ['wait-for bootstrap-complete'] },
   installed: { from: 'bootstrapped', commands: ['destroy bootstrap', 'wait-for install-complete'] },
 };
 
@@ -36,8 +40,9 @@ async function folderOf(name) {
   });
   try {
     if (existsSync(folder)) return folder;
-    const { from, commands } = snapshots[name];
+    const { from, faults = {}, commands } = snapshots[name];
     const dir = copyOf(from ? await folderOf(from) : join(root, 'fixtures/demo'));
+    if (from) dir.setFaults(faults);
     for (const command of commands) await dir.ok(command);
     await dir.stop();
     renameSync(dir.path, folder);
