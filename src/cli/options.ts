@@ -26,6 +26,8 @@ export interface Options extends GlobalOptions {
   serial?: boolean;
   wait?: boolean;
   keepBootstrap?: boolean;
+  restartBootstrap?: boolean;
+  skipCheck?: string[];
   /** In milliseconds. */
   timeout?: number;
   force?: boolean;

@@ -45,6 +45,8 @@ export function buildProgram(start: Start): Command {
   const long = runs('long');
   const query = runs('query');
   const timeout = () => new Option('--timeout <time>', 'the limit of each wait, such as 45m').argParser(duration);
+  const skipCheck = () =>
+    new Option('--skip-check <names>', 'leave out these preflight checks, such as quotas').argParser(commaSeparated);
   const outputs = () =>
     new Option(
       '--outputs <stage=file>',
@@ -71,11 +73,13 @@ export function buildProgram(start: Start): Command {
   create
     .command('manifests')
     .description('write manifests/ and openshift/ for editing')
+    .addOption(skipCheck())
     .action(long(creating, 'createManifests'));
   create
     .command('ignition-configs')
     .description('apply the iam stage, and write the Ignition configs for editing')
     .addOption(outputs())
+    .addOption(skipCheck())
     .action(long(creating, 'createIgnitionConfigs'));
   staged(create.command('cluster'), 'apply only this stage, and do not wait')
     .description('build a cluster, or continue building it')
@@ -85,6 +89,8 @@ export function buildProgram(start: Start): Command {
     .option('--serial', 'run one step at a time, in the listed order')
     .option('--no-wait', 'stop once the stages are applied')
     .option('--keep-bootstrap', 'do not destroy the bootstrap machine')
+    .option('--restart-bootstrap', 'start a failed bootstrap again, with fresh Ignition and new machines')
+    .addOption(skipCheck())
     .addOption(timeout())
     .action(long(creating, 'createCluster'));
 
@@ -123,6 +129,7 @@ export function buildProgram(start: Start): Command {
     .command('validate')
     .description('check the config, then the account')
     .option('--offline', 'check only the config')
+    .addOption(skipCheck())
     .action(query(() => import('./commands/validate.js'), 'validate'));
   staged(program.command('plan'), 'plan only this stage')
     .description('show what `create cluster` would change; exit 2 if anything')

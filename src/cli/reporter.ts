@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Access, Emit, Event } from '../engine/events.js';
 import { type InstallerError, messageOf } from '../errors.js';
+import { withPlace } from './next-command.js';
 import { type GlobalOptions, type LogLevel, logLevels } from './options.js';
 import { painted } from './render/colour.js';
 import { levelOf, linesOf } from './render/lines.js';
@@ -89,7 +90,8 @@ export class Reporter {
 
   fail({ exitCode, message, next, cause }: InstallerError): void {
     if (cause instanceof Error && cause.stack) this.say('debug', cause.stack);
-    this.emit({ type: 'error', exitCode, message, next, timeline: this.saveTimeline(message) });
+    const advice = next && withPlace(next, this.options);
+    this.emit({ type: 'error', exitCode, message, next: advice, timeline: this.saveTimeline(message) });
   }
 
   close(): void {

@@ -12,7 +12,7 @@ const mostNetworks = 100;
 
 const prefixOf = (cidr: string): number => ipaddr.IPv4.parseCIDR(cidr)[1];
 
-function overlap(a: string, b: string): boolean {
+export function overlap(a: string, b: string): boolean {
   const [[first, firstPrefix], [second, secondPrefix]] = [ipaddr.IPv4.parseCIDR(a), ipaddr.IPv4.parseCIDR(b)];
   return first.match(second, Math.min(firstPrefix, secondPrefix));
 }

@@ -6,6 +6,7 @@ import {
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Pair,
   parseAllDocuments,
@@ -16,6 +17,8 @@ import { type Path, Problems } from './problems.js';
 
 const mostBytes = 1024 * 1024;
 const mostAliases = 100;
+/** A hundred times what a config has. The parser takes seconds over the million that fit in the size limit. */
+const mostTokens = 50_000;
 
 // The parser's own messages quote the source, which holds secrets.
 const indentation = 'the indentation is wrong. Line up the keys of a section, and quote a value that contains ": "';
@@ -54,11 +57,23 @@ function decode(bytes: Uint8Array, file: string): string {
   }
 }
 
+function refuseTooManyTokens(source: string, file: string): void {
+  let count = 0;
+  for (const _ of new Lexer().lex(source)) {
+    if (++count <= mostTokens) continue;
+    throw new InstallerError(
+      ExitCode.config,
+      `${file} has more than the limit of ${mostTokens} YAML tokens. Check that it is the right file`,
+    );
+  }
+}
+
 /** Reads YAML or JSON into plain data, which is null for an empty file. Throws if no data can be had. */
 export function parseYamlFile(bytes: Uint8Array, file: string): { data: unknown; problems: Problems } {
   refuseOversized(bytes.length, file);
   // YAML counts a lone CR as a line break, but the parser does not.
   const source = decode(bytes, file).replace(/\r\n?/g, '\n');
+  refuseTooManyTokens(source, file);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const lineOf = (node: unknown): number => (isNode(node) && node.range ? lineAt(node.range[0]) : 1);

@@ -19,8 +19,14 @@ interface Wait<T> extends WaitOptions {
   look: Look<T>;
 }
 
-const bootstrap = { exitCode: ExitCode.bootstrap, next: 'installer wait-for bootstrap-complete' };
-const install = { exitCode: ExitCode.install, next: 'installer wait-for install-complete' };
+export const restartAdvice =
+  'If bootstrap has failed, `installer create cluster --restart-bootstrap` starts it again on new machines.';
+
+const bootstrap = {
+  exitCode: ExitCode.bootstrap,
+  next: `Wait longer with \`installer wait-for bootstrap-complete\`. ${restartAdvice}`,
+};
+const install = { exitCode: ExitCode.install, next: 'Wait longer with `installer wait-for install-complete`.' };
 
 // The limits are openshift-install's, but for two: it waits for etcd without end, and reads the ingress CA only once.
 const bootstrapWaits: Wait<true>[] = [

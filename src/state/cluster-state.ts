@@ -33,6 +33,7 @@ const stepRecordSchema = z.object({
 export type StepRecord = z.infer<typeof stepRecordSchema>;
 
 export const markers = [
+  'restarting-bootstrap',
   'bootstrap-complete',
   'handed-over',
   'bootstrap-destroyed',
@@ -77,6 +78,11 @@ export class ClusterState {
 
   async mark(marker: Marker): Promise<void> {
     await this.store.create(`markers/${marker}`, `${new Date().toISOString()}\n`);
+  }
+
+  /** The one marker that stands for work under way. */
+  async unmark(marker: 'restarting-bootstrap'): Promise<void> {
+    await this.store.remove(`markers/${marker}`);
   }
 
   /** A damaged record counts as none: its step runs again and finds what exists. */

@@ -21,9 +21,10 @@ export async function tagsOf({ state, userTags }: Installation, stack: Stack): P
 }
 
 export async function desiredOf(installation: Installation, stack: Stack, inputs: Values): Promise<Desired> {
-  const { platform, state } = installation;
+  const { platform, state, pacing } = installation;
   const tags = await tagsOf(installation, stack);
-  const configuration = await synthesize(platform, stack, inputs, { tags: tags.wanted, keptByInstaller: true });
+  const tagging = { tags: tags.wanted, keptByInstaller: true };
+  const configuration = await synthesize(platform, stack, inputs, tagging, pacing.timeoutMs);
   const variables = variablesOf(stack, inputs);
   const fixedArguments = fixedArgumentsOf(platform, configuration, variables, tags.wanted);
   return { configuration, variables, fixedArguments, tags, record: await state.record(stack.name) };

@@ -19,8 +19,10 @@ export async function synthesize(
   stack: Stack,
   inputs: Values,
   tagging: Tagging,
+  /** Replaces the provider's limit on the wait for each new resource. */
+  timeoutMs?: number,
 ): Promise<Configuration> {
-  const [{ App, TerraformOutput, TerraformStack, TerraformVariable }, build] = await Promise.all([
+  const [{ App, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable }, build] = await Promise.all([
     import('cdktf'),
     stack.load(),
   ]);
@@ -38,6 +40,9 @@ export async function synthesize(
     return [name, kind.token(new TerraformVariable(root, name, { type: kind.type, ...about(name), ...optional }))];
   });
   const outputs = build(root, { ...inputs, ...Object.fromEntries(tokens) }, tagging);
+  for (const resource of root.node.findAll().filter(TerraformResource.isTerraformResource)) {
+    if (timeoutMs && 'putTimeouts' in resource) resource.addOverride('timeouts.create', `${timeoutMs / 1000}s`);
+  }
   for (const name of stack.outputs) new TerraformOutput(root, name, { value: outputs[name], ...about(name) });
 
   const { terraform, provider, variable, resource, output }: Configuration = withoutComments(root.toTerraform());

@@ -3,6 +3,7 @@ import IamPolicyManagementV1 from '@ibm-cloud/platform-services/iam-policy-manag
 import { z } from 'zod';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { unlessGone } from './errors.js';
+import { grantsOfCaller } from './grants.js';
 import { allPages, linkTo, listOf, pageOf } from './rest.js';
 import type { CallOptions, Session } from './session.js';
 
@@ -43,6 +44,7 @@ export function iamClient(session: Session) {
   }
 
   return {
+    ownGrants: () => grantsOfCaller(session, access),
     serviceIds: () =>
       allPages((pagetoken) =>
         call('list service IDs', pageOf('serviceids', serviceId, 'next', linkTo('pagetoken')), (accountId) =>

@@ -60,6 +60,11 @@ export class Session {
     return claims.parse(decodeJwt(await this.#token())).account.bss;
   }
 
+  /** The IAM ID of the user or service ID that the API key belongs to. */
+  async callerId(): Promise<string> {
+    return z.object({ iam_id: z.string() }).parse(decodeJwt(await this.#token())).iam_id;
+  }
+
   /** Sends a request until it is answered or the attempts run out, and checks the reply's shape. */
   async call<T>(
     service: string,

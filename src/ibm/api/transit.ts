@@ -8,6 +8,8 @@ const gateway = z.object({
   crn: text,
   name: text,
   status: text,
+  location: text.optional(),
+  global: z.boolean().optional(),
   created_at: text.optional(),
   resource_group: z.object({ id: text }).optional(),
 });
@@ -18,6 +20,8 @@ const connection = z.object({
   network_type: text,
   /** A CRN. */
   network_id: text.optional(),
+  prefix_filters: z.array(z.unknown()).nullish(),
+  prefix_filters_default: text.optional(),
 });
 export type Gateway = z.infer<typeof gateway>;
 export type GatewayConnection = z.infer<typeof connection>;

@@ -72,6 +72,7 @@ export function vpcClient(session: Session, url: string) {
     subnets: collection('', 'subnets', subnet),
     groups: collection('', 'security_groups', group),
     balancers: collection('', 'load_balancers', balancer),
+    prefixes: (vpcId: string) => collection(path`/vpcs/${vpcId}`, 'address_prefixes', named.extend({ cidr: text })),
     rules: (groupId: string) => collection(path`/security_groups/${groupId}`, 'rules', rule),
     pools: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'pools', pool),
     listeners: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'listeners', listener),

@@ -87,6 +87,19 @@ async function askedPolicy(c: Call, id: string): Promise<Policy> {
   return policy;
 }
 
+/** The account's owner holds every role on every service, account management included. */
+const ownersPolicies: Policy[] = ['service', 'platform_service'].map((serviceType) => ({
+  id: `owner-${serviceType}`,
+  createdAt: new Date(0).toISOString(),
+  iamId: ownerIamId,
+  description: '',
+  roles: ['Administrator', ...(serviceType === 'service' ? ['Manager'] : [])].map(roleCrn),
+  attributes: [
+    { name: 'accountId', value: accountId, operator: 'stringEquals' },
+    { name: 'serviceType', value: serviceType, operator: 'stringEquals' },
+  ],
+}));
+
 export function policyRoutes(app: App, { tables: { policies } }: Account): void {
   const policy = (id: string) => found(policies.get(id), `Policy ${id}`, 'policy_not_found');
 
@@ -118,6 +131,32 @@ export function policyRoutes(app: App, { tables: { policies } }: Account): void 
     return c.json(
       collection(c, 'policies', policies.where({ iamId: asked.iam_id }), view, { ...asked, withToken: true }),
     );
+  });
+  app.get('/v2/policies', (c) => {
+    const asked = query(c, {
+      account_id: thisAccount,
+      iam_id: text,
+      access_group_id: text,
+      type: z.literal('access').optional(),
+      state: z.literal('active').optional(),
+      ...startAndLimit,
+    });
+    const rows = [...ownersPolicies, ...policies.all()].filter(
+      ({ iamId }) => !asked.access_group_id && (asked.iam_id ?? iamId) === iamId,
+    );
+    return c.json(collection(c, 'policies', rows, viewV2, { ...asked, withToken: true }));
+  });
+  // Every account has this group, and everyone is in it. The sandbox has no others, and gives it no policy.
+  app.get('/v2/groups', (c) => {
+    const { limit, offset } = query(c, {
+      account_id: thisAccount,
+      iam_id: text,
+      membership_type: z.enum(['static', 'dynamic', 'all']).optional(),
+      limit: startAndLimit.limit,
+      offset: z.coerce.number().int().min(0).default(0),
+    });
+    const groups = [{ id: 'AccessGroupId-PublicAccess', name: 'Public Access' }];
+    return c.json({ limit, offset, total_count: groups.length, groups: groups.slice(offset, offset + limit) });
   });
   app.get('/:version{v1|v2}/policies/:id', (c) => {
     const { version, id } = c.req.param();

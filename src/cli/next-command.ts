@@ -1,0 +1,21 @@
+import type { GlobalOptions } from './options.js';
+
+const forShell = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** Gives each `installer ...` in a piece of advice the flags that chose this run's cluster, so that it can be pasted. */
+export function withPlace(advice: string, options: GlobalOptions): string {
+  const values = {
+    '--dir': options.dir === '.' ? undefined : options.dir,
+    '--state': options.state,
+    '--engine': options.engine,
+    '--openshift-install': options.openshiftInstall,
+    '--sandbox-dir': options.sandboxDir,
+  };
+  const flags = Object.entries(values).flatMap(([flag, value]) => (value ? [[flag, forShell(value)]] : []));
+  if (options.sandbox) flags.push(['--sandbox']);
+  return advice.replace(/`(installer [^`]+)`/g, (_, command: string) => {
+    const words = command.split(' ');
+    return `\`${[command, ...flags.filter(([flag = '']) => !words.includes(flag)).flat()].join(' ')}\``;
+  });
+}
