@@ -1,12 +1,16 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ExitCode, InstallerError } from '../errors.js';
+import { readIfPresent } from '../files.js';
 import { toJson } from '../json.js';
 import type { Installation, Platform } from './installation.js';
 import { tagsFor } from './stack/retag.js';
 import { synthesize } from './stack/synthesize.js';
 import { isStack, type Stack, type Step } from './steps.js';
-import { externalOwner } from './tags.js';
+import { externalOwner, ownerTag } from './tags.js';
 import { isSecret, producerOf, producersOf, readValues } from './values.js';
+
+const title = '# Terraform for ';
 
 /** The tasks that need no stack, and give these stacks an input. An export runs them first. */
 export function groundworkFor(platform: Platform, stacks: Stack[]): string[] {
@@ -18,11 +22,26 @@ export function groundworkFor(platform: Platform, stacks: Stack[]): string[] {
     .map(({ name }) => name);
 }
 
+/** An export may replace an earlier one of the same cluster, and nothing else: the folder may hold that one's states. */
+export async function refuseOverwriting({ state }: Installation, out: string): Promise<void> {
+  const path = join(out, 'README.md');
+  const note = (await readIfPresent(path))?.toString();
+  if (note === undefined || note.startsWith(`${title}${(await state.identity())?.infraId}\n`)) return;
+  throw new InstallerError(ExitCode.config, `${path} exists, and is not from an export of this cluster.`, {
+    next: 'Pass another folder with --out.',
+  });
+}
+
 /** Writes each stack as plain Terraform in a folder of its own, with a note on how to apply them. */
 export async function exportStacks(installation: Installation, stacks: Stack[], out: string): Promise<void> {
   const { platform, userTags, state } = installation;
   const sections: string[] = [];
   for (const stack of stacks) {
+    const record = await state.record(stack.name);
+    if (record && !record.external) {
+      const message = 'we have applied this stack, and applying its export as well would duplicate it';
+      installation.emit({ type: 'message', level: 'warn', step: stack.name, message });
+    }
     const shapes = await readValues(installation, stack.shapedBy);
     const tags = tagsFor(externalOwner, stack, userTags);
     const fromOutside = stack.variables.filter(
@@ -42,30 +61,41 @@ export async function exportStacks(installation: Installation, stacks: Stack[], 
   await writeFile(join(out, 'README.md'), [introduction(infraId), ...sections, handBack(stacks)].join('\n\n'));
 }
 
-const introduction = (infraId: string): string => `# Terraform for ${infraId}
+const introduction = (infraId: string): string => `${title}${infraId}
 
-Apply the stacks in this order, from this folder, with \`IC_API_KEY\` set. What they create is tagged as \`${externalOwner}\`,
-so \`installer destroy cluster\` leaves it. Destroy them yourself afterwards, in reverse order.`;
+Apply the stacks in this order, from this folder, with \`IC_API_KEY\` set and \`jq\` and \`curl\` installed.
+What they create has the tag \`${ownerTag(externalOwner)}\`, so \`installer destroy cluster\` leaves it.
+Destroy them yourself afterwards, in reverse order.`;
 
 function sectionFor(platform: Platform, stack: Stack, exported: Stack[], known: string[]): string {
   const open = [...stack.inputs, ...stack.follows].filter(
     (name) => !stack.shapedBy.includes(name) && !known.includes(name),
   );
+  const setting = (names: string[]): string =>
+    `${names.map((name) => `\`${name}\``).join(', ')} in \`${stack.name}/terraform.tfvars.json\``;
   const before: string[] = [];
   const commands: string[] = [];
   for (const producer of producersOf(platform, open)) {
     const variables = open.filter((name) => producer.outputs.includes(name) && stack.variables.includes(name));
     if (exported.includes(producer as Stack)) {
       const filter = variables.map((name) => `${name}: .${name}.value`).join(', ');
-      commands.push(`jq '{${filter}}' ${producer.name}.json > ${stack.name}/${producer.name}.auto.tfvars.json`);
+      if (filter)
+        commands.push(`jq '{${filter}}' ${producer.name}.json > ${stack.name}/${producer.name}.auto.tfvars.json`);
+    } else if (isStack(producer)) {
+      if (variables.length) before.push(`- Set ${setting(variables)}, from the outputs of the ${producer.name} stack.`);
     } else if (variables.length || producer.stage) {
-      const setting = variables.length ? ` Set ${variables.map((name) => `\`${name}\``).join(', ')} from it.` : '';
-      before.push(`- First: ${producer.description}.${setting}`);
+      before.push(`- ${producer.description}.${variables.length ? ` From that, set ${setting(variables)}.` : ''}`);
+      commands.push(...(producer.byHand ?? []));
     }
   }
   const terraform = `terraform -chdir=${stack.name}`;
   commands.push(`${terraform} init`, `${terraform} apply`, `${terraform} output -json > ${stack.name}.json`);
-  return [`## ${stack.name}`, `${stack.description}.`, before.join('\n'), ['```sh', ...commands, '```'].join('\n')]
+  return [
+    `## ${stack.name}`,
+    `${stack.description}.`,
+    before.length ? `First:\n\n${before.join('\n')}` : '',
+    ['```sh', ...commands, '```'].join('\n'),
+  ]
     .filter(Boolean)
     .join('\n\n');
 }

@@ -40,6 +40,8 @@ export async function withExternalStages(
   return { ...platform, steps: steps.filter((step) => isStack(step) || step.external || isUsed(step)) };
 }
 
+export const isExternal = (step: Step): step is Task => !isStack(step) && step.external === true;
+
 /** The stages whose resources are ours to change and destroy. */
 export function ownStages({ steps }: Platform): string[] {
   return [...new Set(steps.filter(isStack).map(({ stage }) => stage))];

@@ -1,36 +1,60 @@
+import { allOrEveryError } from '../errors.js';
 import { asActivity } from './activity.js';
+import { isExternal } from './external.js';
 import { handedOverDifferences } from './handed-over.js';
 import type { Installation } from './installation.js';
+import { inStep } from './run.js';
 import { type Difference, differencesOf } from './stack/differences.js';
 import { readState } from './stack/states.js';
 import { resourcesOf, synthesize } from './stack/synthesize.js';
-import type { Stack, Values } from './steps.js';
+import { isStack, type Stack, type Step, type Values } from './steps.js';
 import { missingInputs, readInputs } from './values.js';
 
 export interface StackPlan {
   stack: string;
   stage: string;
   /** `synthesized` when Terraform could not plan, for want of the inputs in `placeholders`. */
-  basis: 'terraform' | 'synthesized' | 'handed-over' | 'removed';
+  basis: 'terraform' | 'synthesized' | 'handed-over' | 'removed' | 'external';
   placeholders: string[];
   changes: Difference[];
 }
 
-/** What applying these stacks would do. Changes nothing. */
+/** What applying these stages would do. Changes nothing. */
 export async function planStacks(
   installation: Installation,
-  stacks: Stack[],
+  stages: string[],
   { bootstrapped }: { bootstrapped: boolean },
 ): Promise<StackPlan[]> {
-  const shapes = await installation.platform.preview();
-  return Promise.all(stacks.map((stack) => planStack(installation, stack, shapes, bootstrapped)));
+  const { platform } = installation;
+  const shapes = await platform.preview();
+  const given = await givenOutputs(installation, shapes);
+  const plans = platform.steps.flatMap((step): (StackPlan | Promise<StackPlan>)[] => {
+    const { name: stack, stage = '' } = step;
+    if (!stages.includes(stage)) return [];
+    if (isStack(step)) return [planStack(installation, step, { shapes, given, bootstrapped }).catch(failIn(step))];
+    return isExternal(step) ? [{ stack, stage, basis: 'external', placeholders: [], changes: [] }] : [];
+  });
+  return allOrEveryError(plans);
+}
+
+const failIn =
+  (step: Step) =>
+  (error: unknown): never => {
+    throw inStep(step, error);
+  };
+
+/** Other people's outputs as their files have them now: checked against the manifests, and not recorded. */
+async function givenOutputs({ platform, state, pacing }: Installation, shapes: Values): Promise<Values> {
+  if (!(await state.identity())) return {};
+  const pace = { ...pacing, waitingFor: () => undefined };
+  const outputs = platform.steps.filter(isExternal).map((task) => task.run(shapes, pace).catch(failIn(task)));
+  return Object.assign({}, ...(await allOrEveryError(outputs)));
 }
 
 async function planStack(
   installation: Installation,
   stack: Stack,
-  shapes: Values,
-  bootstrapped: boolean,
+  { shapes, given, bootstrapped }: { shapes: Values; given: Values; bootstrapped: boolean },
 ): Promise<StackPlan> {
   const plan = { stack: stack.name, stage: stack.stage, placeholders: [] };
   if (bootstrapped && stack.afterBootstrap) {
@@ -38,7 +62,7 @@ async function planStack(
     return { ...plan, basis: stack.afterBootstrap, changes };
   }
 
-  const recorded = await readInputs(installation, stack);
+  const recorded = { ...(await readInputs(installation, stack)), ...given };
   const inputs = { ...recorded, ...shapes };
   const needed = [...stack.shapedBy, ...stack.variables];
   if (missingInputs(stack, recorded).some((name) => needed.includes(name))) {

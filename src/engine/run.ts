@@ -45,7 +45,7 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
   if (first) throw together([first, ...rest]);
 }
 
-function inStep({ name, stage }: Step, error: unknown): InstallerError {
+export function inStep({ name, stage }: Step, error: unknown): InstallerError {
   const known = error instanceof InstallerError ? error : undefined;
   const place = stage ? `Stage ${stage}${stage === name ? '' : ` (${name})`}` : `Step ${name}`;
   return new InstallerError(known?.exitCode ?? ExitCode.other, `${place}: ${messageOf(error)}`, {

@@ -1,4 +1,5 @@
 import { ExitCode, InstallerError, listed } from '../errors.js';
+import { isExternal, ownStages } from './external.js';
 import type { Installation } from './installation.js';
 import { isStack, type Stage, type Step } from './steps.js';
 import { producersOf } from './values.js';
@@ -60,13 +61,16 @@ export async function schedule(installation: Installation, request: Request): Pr
     else emit({ type: 'message', level: 'warn', step: step.name, message: 'has not been applied' });
   }
 
+  const ours = ownStages(platform);
   // A Map's iteration reaches what is added on the way.
   for (const step of jobs.keys()) {
     for (const producer of producersOf(platform, step.inputs)) {
       if (jobs.has(producer)) continue;
-      if (isStack(producer) && !isDone(producer)) missing.add(producer.stage);
-      if (isStack(producer) || !live.includes(producer)) continue;
-      if (producer.always || !isDone(producer)) jobs.set(producer, { lifecycle: 'sync', optional: false });
+      if (!live.includes(producer)) continue;
+      // One of our stages that is not synced must not change, so not even its tasks are made up for.
+      if (ours.includes(producer.stage ?? '')) {
+        if (!isDone(producer)) missing.add(producer.stage);
+      } else if (isAlways(producer) || !isDone(producer)) jobs.set(producer, { lifecycle: 'sync', optional: false });
     }
   }
   if (missing.size) throw missingStages(platform.stages.filter(({ name }) => missing.has(name)));
@@ -84,7 +88,7 @@ export async function schedule(installation: Installation, request: Request): Pr
   return planned.map((job) => ({ ...job, after: predecessors(installation, job, planned) }));
 }
 
-const isExternal = (step: Step): boolean => !isStack(step) && step.external === true;
+const isAlways = (step: Step): boolean => !isStack(step) && step.always === true;
 
 /** The producers of a job's inputs, and the checks on other people's outputs and on the stages that its own needs. */
 function predecessors({ platform }: Installation, job: Omit<Job, 'after'>, jobs: Omit<Job, 'after'>[]): Step[] {

@@ -46,10 +46,11 @@ export async function statusOf({ state, platform }: Pick<Installation, 'state' |
     return stages.every(({ status }) => status === 'applied' || status === 'external') ? 'bootstrapping' : 'building';
   };
   const bootstrap = (): Status['bootstrap'] => {
-    if (has('bootstrap-destroyed')) return 'destroyed';
+    const exists = records.some(({ step, record }) => step.name === 'bootstrap' && record);
+    if (has('bootstrap-destroyed') || (has('control-plane-destroyed') && !exists)) return 'destroyed';
     if (has('handed-over')) return 'being destroyed';
     if (has('bootstrap-complete') || has('install-complete')) return 'complete';
-    return records.some(({ step, record }) => step.name === 'bootstrap' && record) ? 'running' : 'not created';
+    return exists ? 'running' : 'not created';
   };
   return { infraId: identity?.infraId ?? null, phase: phase(), bootstrap: bootstrap(), stages, locks };
 }

@@ -35,6 +35,8 @@ export interface Task extends StepBase {
   always?: boolean | undefined;
   /** Stands in for a stack that someone else applied, and takes its outputs from them. */
   external?: boolean;
+  /** Shell commands that do the same in an export, where each stack's outputs are in `<stack>.json`. */
+  byHand?: string[] | undefined;
   run(inputs: Values, pace: Pace): Promise<Values>;
 }
 
@@ -77,6 +79,7 @@ export function stepsOver<V extends object, Session>() {
     definition: Common & {
       stage?: string;
       always?: boolean;
+      byHand?: string[];
       inputs: I[];
       outputs: O[];
       run(inputs: NoInfer<Pick<V, I>>, session: Session, pace: Pace): Promise<NoInfer<Pick<V, O>>>;

@@ -1,9 +1,14 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { ownStages } from '../../engine/external.js';
-import { runJobs } from '../../engine/run.js';
+import { refuseIfDestroying, runJobs } from '../../engine/run.js';
 import { kindsOf } from '../../engine/stack/states.js';
 import { survey } from '../../engine/sweep.js';
 import { destroyStage } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
+import { accessFiles, assetKeys, ignitionFiles, metadataFile } from '../../openshift/layout.js';
+import { withLocks } from '../../state/locks.js';
+import { isPastBootstrap } from '../cluster-api.js';
 import type { Site } from '../site.js';
 import { destroyBootstrapIfSafe } from './destroy-bootstrap.js';
 
@@ -39,16 +44,27 @@ export async function refuseIfNeeded(site: Site, stages: string[]): Promise<void
   }
 }
 
-export async function destroyStages(site: Site, stages: string[]): Promise<void> {
+/** Holds every lock, so that no run can begin to build on a stage between the check and its end. */
+export function destroyStages(site: Site, stages: string[]): Promise<void> {
+  const names = site.ownPlatform.steps.map(({ name }) => name);
+  const locking = { pace: { ...site.pacing, waitingFor: () => undefined }, wait: false };
+  return withLocks(site.state.store, names, locking, async () => {
+    await refuseIfDestroying(site);
+    await refuseIfNeeded(site, stages);
+    await destroyInOrder(site, stages);
+  });
+}
+
+async function destroyInOrder(site: Site, stages: string[]): Promise<void> {
   const { platform, state } = site;
   if (stages.includes('cluster')) {
-    if ((await state.has('handed-over')) || (await state.has('bootstrap-complete')))
-      await state.mark('control-plane-destroyed');
+    if (await isPastBootstrap(site)) await state.mark('control-plane-destroyed');
     await destroyStage(site, 'cluster');
     if (!stages.includes('post-bootstrap')) await dropMembers(site);
   }
   const rest = platform.stages.map(({ name }) => name).filter((name) => name !== 'cluster' && stages.includes(name));
   for (const stage of rest.reverse()) {
+    if (stage === 'iam') await discardIgnition(site);
     if (stage !== 'bootstrap') await destroyStage(site, stage);
     else if (await hasControlPlane(site)) await destroyBootstrapIfSafe(site, {});
     else {
@@ -57,6 +73,14 @@ export async function destroyStages(site: Site, stages: string[]): Promise<void>
       await dropMembers(site);
     }
   }
+}
+
+/** Ignition holds the operators' keys, which go with their service IDs. No machine has it any more. */
+async function discardIgnition({ dir, state }: Site): Promise<void> {
+  const files = [...ignitionFiles, ...accessFiles].filter((path) => path !== metadataFile);
+  await Promise.all(files.map((path) => rm(join(dir, path), { force: true })));
+  await state.forget('ignition');
+  for (const key of [assetKeys.ignition, assetKeys.operatorSecrets]) await state.store.remove(key);
 }
 
 const hasControlPlane = async (site: Site): Promise<boolean> => (await existingStages(site)).includes('cluster');

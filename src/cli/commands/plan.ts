@@ -3,7 +3,6 @@ import { planStacks, type StackPlan } from '../../engine/plan.js';
 import { refuseIfDestroying } from '../../engine/run.js';
 import { lifecyclesFor } from '../../engine/schedule.js';
 import { describeDifference } from '../../engine/stack/differences.js';
-import { isStack } from '../../engine/steps.js';
 import { ExitCode } from '../../errors.js';
 import { isPastBootstrap } from '../cluster-api.js';
 import type { Invocation } from '../invocation.js';
@@ -18,11 +17,9 @@ export async function plan(invocation: Invocation): Promise<void> {
   await refuseIfDestroying(site);
   if (await site.state.identity()) await site.platform.checkAccess();
   const lifecycles = lifecyclesFor(site.platform.stages, [], lifecycleOverrides(options, site.settings));
-  const stacks = site.platform.steps
-    .filter(isStack)
-    .filter(({ stage }) => (selected.length ? selected.includes(stage) : lifecycles[stage] !== 'ignore'));
+  const stages = selected.length ? selected : Object.keys(lifecycles).filter((stage) => lifecycles[stage] !== 'ignore');
 
-  const plans = await planStacks(site, stacks, { bootstrapped: await isPastBootstrap(site) });
+  const plans = await planStacks(site, stages, { bootstrapped: await isPastBootstrap(site) });
   const changes = plans.flatMap(({ changes }) => changes);
   const counts = [...new Set(changes.map(({ action }) => action))].map(
     (action) => `${changes.filter((change) => change.action === action).length} to ${action}`,
@@ -40,6 +37,7 @@ function linesOf({ stack, stage, basis, placeholders, changes }: StackPlan): str
     synthesized: `as synthesized, with placeholders for ${placeholders.map((name) => `<${name}>`).join(', ')}`,
     'handed-over': 'handed over to the cluster',
     removed: 'removed after bootstrap',
+    external: 'made by someone else',
   }[basis];
   return [
     `${stack} (stage ${stage}): ${remark}`.trimEnd(),
