@@ -46,6 +46,8 @@ export interface Finding extends Resource {
   role?: string;
   /** The kinds and roles of ours that must be gone first. */
   after?: string[];
+  /** It is enough that the cloud has begun to delete those. */
+  overlaps?: boolean;
   /** What of someone else's keeps it from being deleted. */
   heldBy?: string | undefined;
   /** Stores the proof that it is ours, where the sweep is about to delete that proof. */
@@ -59,8 +61,8 @@ export interface Tagger {
   /** Nothing if resources of this type take no tags. */
   handleOf(type: string, state: Attributes): string | undefined;
   read(handle: string): Promise<string[]>;
-  attach(handle: string, tags: string[]): Promise<void>;
-  detach(handle: string, tags: string[]): Promise<void>;
+  /** `NotYet` is a refusal that may pass, as for a resource that the tagging service has not heard of yet. */
+  change(handle: string, change: { attach: string[]; detach: string[] }): Promise<NotYet | undefined>;
 }
 
 /** Names a few resources in one line. */

@@ -22,6 +22,10 @@ export interface SweepOptions {
   stages?: readonly string[] | undefined;
   pace: Pace;
   onDeleting?(resource: Ours): void;
+  /** Awaited before each round of deletes. */
+  beforeDeleting?(): Promise<void>;
+  /** The sweep has ended with resources left, and its last look showed that no delete took effect. */
+  onUntouched?(): Promise<void>;
   onDeleted(resource: Ours): void;
 }
 
@@ -165,7 +169,9 @@ class Sweep {
       await this.observe(look, whole);
       if (whole && (this.open.length === 0 || began > deadline)) return this.result(allowedMs);
       await this.picture.recordProofs();
-      const started = await Promise.all(this.due(began).map((finding) => this.remove(finding, began)));
+      const due = this.due(began);
+      if (due.length > 0) await this.options.beforeDeleting?.();
+      const started = await Promise.all(due.map((finding) => this.remove(finding, began)));
       whole = this.open.length === 0 || Date.now() > deadline;
       // Many deletes are immediate, so the look after one is too.
       if (whole || started.includes(true)) continue;
@@ -180,7 +186,12 @@ class Sweep {
   }
 
   private get unblocked(): Finding[] {
-    return this.open.filter((finding) => finding.health === 'deleting' || this.picture.before(finding).length === 0);
+    const isGoing = (finding: Finding): boolean => finding.health === 'deleting' || this.going.has(keyOf(finding));
+    return this.open.filter(
+      (finding) =>
+        finding.health === 'deleting' ||
+        this.picture.before(finding).every((other) => finding.overlaps && isGoing(other)),
+    );
   }
 
   private async observe(look: Look, whole: boolean): Promise<void> {
@@ -244,7 +255,7 @@ class Sweep {
     }
   }
 
-  private result(allowedMs: number): SweepResult {
+  private async result(allowedMs: number): Promise<SweepResult> {
     const left = this.picture.targets.map((finding) => ({
       ...asOurs(finding),
       blockedBy:
@@ -252,6 +263,7 @@ class Sweep {
         this.refusals.get(keyOf(finding)) ??
         (mention(this.picture.before(finding)) || `it was not gone after ${prettyMs(allowedMs)}`),
     }));
+    if (left.length > 0 && this.deleted.length + this.going.size === 0) await this.options.onUntouched?.();
     return { deleted: this.deleted, kept: this.picture.kept, left };
   }
 }

@@ -1,4 +1,5 @@
 import { ExitCode, InstallerError, listed } from '../errors.js';
+import { once } from '../once.js';
 import { type Lock, withLock, withLocks } from '../state/locks.js';
 import type { Pace } from '../wait.js';
 import { asActivity } from './activity.js';
@@ -9,17 +10,21 @@ import type { Kind } from './kinds.js';
 import { destroyPart, destroyStack } from './stack/destroy.js';
 import { kindsOf } from './stack/states.js';
 import { isStack, type Stack } from './steps.js';
-import { recordProofs, survey, sweep } from './sweep.js';
+import { recordProofs, type SweepOptions, survey, sweep } from './sweep.js';
 
 type Reporting = Pick<Installation, 'emit' | 'pacing'>;
 
 /** Sweeps, says what was kept, and fails unless it has seen that nothing of ours is left. */
-export function sweepClean(reporting: Reporting, kinds: Kind[], stages?: readonly string[]): Promise<void> {
+export function sweepClean(
+  reporting: Reporting,
+  kinds: Kind[],
+  options: Pick<SweepOptions, 'stages' | 'beforeDeleting' | 'onUntouched'> = {},
+): Promise<void> {
   const { emit } = reporting;
   const step = 'sweep';
   return asActivity(reporting, { name: step }, async (pace) => {
     const { deleted, kept, left } = await sweep(kinds, {
-      stages,
+      ...options,
       pace,
       onDeleting: ({ kind, name }) => emit({ type: 'resource-started', step, resource: `${kind} ${name}` }),
       onDeleted: ({ kind, name }) => emit({ type: 'resource', step, action: 'deleted', resource: `${kind} ${name}` }),
@@ -50,8 +55,14 @@ export function destroyEverything(installation: Installation, beforeClearing: ()
     locking,
     async () => {
       const kinds = await kindsOf(installation);
-      await state.mark('destroying');
-      await sweepClean(installation, kinds, ownStages(platform));
+      const wasWhole = !(await state.has('destroying'));
+      const mark = once(() => state.mark('destroying'));
+      await sweepClean(installation, kinds, {
+        stages: ownStages(platform),
+        beforeDeleting: mark,
+        onUntouched: async () => (wasWhole ? state.unmark('destroying') : undefined),
+      });
+      await mark();
       await beforeClearing();
       await state.clear();
     },
@@ -102,7 +113,7 @@ export async function destroyStage(installation: Installation, stage: string): P
   for (const stack of steps.filter(isStack).reverse()) {
     await underLock(installation, stack, (pace, lock) => destroyStack(installation, stack, { pace, lock, spare }));
   }
-  await sweepClean(installation, kinds, [stage]);
+  await sweepClean(installation, kinds, { stages: [stage] });
   for (const { name } of steps) await state.forget(name);
 }
 

@@ -15,6 +15,8 @@ export interface Borrowing {
   vpcName?: string | undefined;
   /** None means all of the VPC's. */
   vpcSubnets: readonly string[];
+  /** The subnets that the manifests name, once there are any. */
+  subnetNames?: readonly string[] | undefined;
   transitGateway?: string | undefined;
 }
 
@@ -79,7 +81,15 @@ async function findVpc(cloud: IbmCloud, wanted: Borrowing, nameOrId: string): Pr
   const inside = everywhere.filter((subnet) => subnet.vpc.id === vpc.id);
   if (inside.length === 0) refuse('vpcName', `VPC ${vpc.name} has no subnet`);
   const named = wanted.vpcSubnets.map((name) => pick('vpcSubnets', inside, name, `subnet of VPC ${vpc.name}`));
-  const subnetIds = [...new Set((named.length > 0 ? named : inside).map((subnet) => subnet.id))].sort();
+  // A subnet that the VPC gains later must not change the load balancers.
+  const expected = inside.filter((subnet) => wanted.subnetNames?.includes(subnet.name) ?? true);
+  if (expected.length === 0) {
+    refuse(
+      'vpcSubnets',
+      `the manifests ask for ${wanted.subnetNames?.join(', ')}, and VPC ${vpc.name} has no such subnet`,
+    );
+  }
+  const subnetIds = [...new Set((named.length > 0 ? named : expected).map((subnet) => subnet.id))].sort();
   const { ingressRule } = ownNames(wanted.infraId);
   const openPorts = ingressPorts.filter((port) =>
     rules.some((rule) => rule.name !== ingressRule(port) && admitsAnyone(rule, port)),

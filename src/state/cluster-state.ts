@@ -80,8 +80,8 @@ export class ClusterState {
     await this.store.create(`markers/${marker}`, `${new Date().toISOString()}\n`);
   }
 
-  /** The one marker that stands for work under way. */
-  async unmark(marker: 'restarting-bootstrap'): Promise<void> {
+  /** For work that is over, or that turned out to change nothing. */
+  async unmark(marker: Marker): Promise<void> {
     await this.store.remove(`markers/${marker}`);
   }
 
@@ -110,6 +110,6 @@ export class ClusterState {
   async clear(): Promise<void> {
     for (const folder of ['stacks', 'steps', 'assets']) await removeFolder(this.store, folder);
     await this.store.remove(identityKey);
-    for (const marker of markers) await this.store.remove(`markers/${marker}`);
+    for (const marker of markers) await this.unmark(marker);
   }
 }

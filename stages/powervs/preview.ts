@@ -14,7 +14,10 @@ export async function preview(session: Session): Promise<Pick<Values, 'cluster' 
   const { workspaceGuid, vpcName, transitGateway, resourceGroup } = config.platform;
   if (!workspaceGuid && !vpcName && !transitGateway) return { cluster, borrowed: {} };
   const groupId = await (await ibm()).resources.groupId(resourceGroup);
-  return { cluster, borrowed: await lookUpBorrowed(session, cluster.infraId, groupId) };
+  return {
+    cluster,
+    borrowed: await lookUpBorrowed(session, cluster.infraId, groupId, manifests && cluster.subnetNames),
+  };
 }
 
 /** What a current openshift-install would ask for. Only a plan uses this, to list resources before there are manifests. */

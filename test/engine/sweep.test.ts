@@ -64,6 +64,23 @@ describe('sweep', () => {
     expect(result).toMatchObject({ deleted: told.map((id) => ({ id })), left: [] });
   });
 
+  it('starts what may overlap once the deletion before it has begun, and catches what is made again', async () => {
+    const worker = { kind: 'machine', after: ['control plane'], overlaps: true };
+    const { kinds, live, log } = cloudOf([
+      { ...worker, id: 'worker' },
+      { kind: 'machine', id: 'master', role: 'control plane', looksToGo: 6 },
+      { kind: 'network', id: 'dhcp', after: ['machine'] },
+    ]);
+    await run(kinds, {}, ({ id }) => id === 'worker' && live.push({ ...worker, id: 'again' }));
+    expect(log.filter((line) => /^delete|master/.test(line))).toEqual([
+      'delete master',
+      'delete worker',
+      'delete again',
+      'gone master',
+      'delete dhcp',
+    ]);
+  });
+
   it('records proof before the first delete', async () => {
     const cloud = cloudOf([
       { kind: 'machine', id: 'master' },

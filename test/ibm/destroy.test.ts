@@ -25,9 +25,14 @@ describe('nothing is left', () => {
     const { deleted, left } = await bench.sweep(scope);
     expect(left).toEqual([]);
     expect(bench.inventory()).toEqual(before);
-    expect(names(deleted)).toEqual(names(planned.ours));
+    expect(names(deleted.filter(({ kind }) => kind !== 'reclamation'))).toEqual(names(planned.ours));
+    expect((await bench.api.controller('/v1/reclamations')).resources).toEqual([]);
+    expect([await bench.cloud.tags.inUse(), await bench.cloud.tags.everUsed()]).toEqual([
+      [],
+      expect.arrayContaining([`installer.resource-owner:${id}`]),
+    ]);
     const turn = (name: string) => deleted.findIndex((each) => each.name.startsWith(name));
-    for (const made of [`${id}-worker`, '*.apps', `${id}-image-registry`]) {
+    for (const made of ['*.apps', `${id}-image-registry`]) {
       expect(turn(made)).toBeGreaterThan(turn(`${id}-master`));
     }
     expect(turn('api.')).toBeLessThan(turn(`${id}-loadbalancer`));
@@ -171,19 +176,34 @@ describe('nothing is left', () => {
   });
 });
 
+it("purges only the cluster's own deleted storage, and a refusal to purge is no failure", async () => {
+  const bench = await openBench();
+  const namesake = await maker(bench, { group: bench.groups.other }).storage(`${id}-cos`);
+  await bench.cloud.resources.deleteInstance(namesake.guid);
+  await maker(bench, { owner: id }).storage(`${id}-cos`);
+  const scope = { ...onlyId, resourceGroupId: bench.groups.main };
+  bench.faults({ requests: [{ path: '/actions/reclaim', status: 403 }] });
+  expect(await bench.sweep(scope)).toMatchObject({ left: [], kept: [{ reason: expect.stringContaining('403') }] });
+  bench.faults({});
+  await bench.sweep(scope);
+  expect((await bench.api.controller('/v1/reclamations')).resources).toMatchObject([
+    { resource_instance_id: namesake.guid },
+  ]);
+});
+
 it('sweeps one stage alone', async () => {
   const bench = await openBench();
   const { scope, storage } = await buildCluster(bench, id);
   await bench.cloud.storage('us-south').upload({ bucket: `${id}-bootstrap-ign`, key: 'bootstrap.ign' }, '{}');
   await bench.cloud.resources.createHmacKey(storage.guid, `${id}-bootstrap-signing`);
   const { deleted } = await bench.sweep(scope, { stages: ['bootstrap'] });
-  expect(names(deleted)).toEqual([`${id}-bootstrap`, `${id}-bootstrap-ign`, `${id}-cos`]);
+  expect(names(deleted)).toEqual([`${id}-bootstrap`, `${id}-bootstrap-ign`, `${id}-cos`, `${id}-cos`]);
   expect(bench.inventory().filter(({ name }) => name.includes('bootstrap'))).toEqual([]);
   expect((await bench.survey(scope, ['network'])).kept).toContainEqual(
     expect.objectContaining({ kind: 'ibm_pi_dhcp', blocked: true }),
   );
   const cluster = await bench.sweep(scope, { stages: ['cluster'] });
-  expect([cluster.deleted.length, cluster.left]).toEqual([7, []]);
+  expect([cluster.deleted.length, cluster.left]).toEqual([8, []]);
 });
 
 it('lists the clusters that we built, whatever search says', async () => {

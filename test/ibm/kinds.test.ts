@@ -115,11 +115,11 @@ it('reads and changes tags, and reports an error inside a 200', async () => {
   const { crn } = await maker(bench).serviceId('robot');
   expect(tagger.handleOf('ibm_iam_service_id', { crn })).toBe(crn);
   expect(tagger.handleOf('ibm_cos_bucket', { crn })).toBeUndefined();
-  await tagger.attach(crn, ['a:1', 'b:2']);
-  await tagger.detach(crn, ['a:1']);
+  await tagger.change(crn, { attach: ['a:1', 'b:2'], detach: [] });
+  await tagger.change(crn, { attach: [], detach: ['a:1'] });
   expect(await tagger.read(crn)).toEqual(['b:2']);
   bench.faults({ dropTags: [{}] });
-  await expect(tagger.attach(crn, ['c:3'])).rejects.toThrow(crn);
+  expect((await tagger.change(crn, { attach: ['c:3'], detach: [] }))?.what).toContain(crn);
 });
 
 describe('findBorrowed', () => {

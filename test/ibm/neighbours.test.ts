@@ -61,6 +61,32 @@ describe('neighbours are untouched', () => {
     expect(bench.inventory()).toEqual(before);
   });
 
+  it.each([true, false])('that have only their network stage (we made the network: %s)', async (weMadeIt) => {
+    const bench = await openBench();
+    const borrow = weMadeIt ? {} : await userNetwork(bench);
+    const before = bench.inventory();
+    const first = await buildCluster(bench, id, { borrow, until: 'security' });
+    await buildCluster(bench, second, { borrow: first, until: 'network' });
+    const needed = serving(bench);
+    await bench.sweep(first.scope);
+    expect(serving(bench)).toEqual(needed);
+    await bench.sweep({ infraId: second });
+    await bench.sweep(onlyId);
+    expect(bench.inventory()).toEqual(before);
+  });
+
+  it("beside the machines of a MachineSet that the user added, which are the cluster's", async () => {
+    const bench = await openBench();
+    const borrow = await userNetwork(bench);
+    const longerId = await buildCluster(bench, `${id}-b2c4d`, { borrow, until: 'network' });
+    await maker(bench).machine(longerId, `${id}-b2c4d-infra-w5n8k`);
+    const theirs = bench.inventory();
+    const cluster = await buildCluster(bench, id, { borrow, until: 'network' });
+    await maker(bench).volume(borrow.workspace, await maker(bench).machine(cluster, `${id}-infra-a-w5n8k`));
+    expect((await bench.sweep(cluster.scope)).left).toEqual([]);
+    expect(bench.inventory()).toEqual(theirs);
+  });
+
   it('when they are no cluster, and so rely on nothing that we added', async () => {
     const bench = await openBench();
     const borrow = await userNetwork(bench);

@@ -29,6 +29,7 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
   const stages = selectedStages(options);
   if (options.infraId !== undefined) assertInfraId(options.infraId);
   const state = await openState(invocation, { writes: !options.dryRun });
+  if (!options.dryRun) await finishClearing(state);
   const identity = await state.identity();
   if (!identity || (options.infraId ?? identity.infraId) !== identity.infraId)
     return destroyWithoutState(invocation, state, stages);
@@ -51,6 +52,13 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
     await state.store.write(lastDestroyedKey, infraId);
   });
   reporter.summarize(`Cluster ${infraId} is destroyed, and nothing of it is left.`);
+}
+
+/** A destroy that was killed as it emptied the state has left too little to open, and too much to create anew. */
+async function finishClearing(state: ClusterState): Promise<void> {
+  const last = (await state.store.read(lastDestroyedKey))?.toString();
+  if (!last || !(await state.has('destroying'))) return;
+  if (((await state.identity())?.infraId ?? last) === last) await state.clear();
 }
 
 /** With only an infrastructure ID, from the flag or from metadata.json. */

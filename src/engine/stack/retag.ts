@@ -51,18 +51,14 @@ export async function retag(
   const wrong = await tagChanges(installation, entries, tags);
   let left = wrong;
   await waitUntil(pace, { everyMs: seconds(5), limitMs: minutes(2), exitCode: ExitCode.infrastructure }, async () => {
-    await Promise.all(
-      left.map(async ({ handle, attach, detach }) => {
-        if (attach.length) await tagger.attach(handle, attach);
-        if (detach.length) await tagger.detach(handle, detach);
-      }),
-    );
+    const refusal = (await Promise.all(left.map((each) => tagger.change(each.handle, each)))).find(Boolean);
     left = await tagChanges(
       installation,
       left.map(({ entry }) => entry),
       tags,
     );
-    return left.length ? new NotYet(`the tags of ${left.map(({ entry }) => entry.address).join(', ')}`) : true;
+    const addresses = left.map(({ entry }) => entry.address).join(', ');
+    return left.length === 0 || new NotYet(`the tags of ${addresses}${refusal ? ` (${refusal.what})` : ''}`);
   });
   for (const { entry } of wrong)
     installation.emit({ type: 'resource', step: stack.name, action: 'tagged', resource: entry.address });

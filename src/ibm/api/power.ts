@@ -14,7 +14,7 @@ const machine = z.object({
   imageID: maybe,
   creationDate: maybe,
   fault: z.object({ message: maybe }).nullish(),
-  networks: listOf(z.object({ networkID: maybe, macAddress: maybe })),
+  networks: listOf(z.object({ networkID: maybe, networkName: maybe, macAddress: maybe })),
 });
 const dhcpServer = z.object({ id: text, status: text, network: z.object({ id: maybe, name: maybe }).nullish() });
 const leases = z.object({ leases: listOf(z.object({ instanceIP: text, instanceMacAddress: text })) });

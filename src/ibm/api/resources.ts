@@ -3,7 +3,7 @@ import ResourceManagerV2 from '@ibm-cloud/platform-services/resource-manager/v2.
 import { z } from 'zod';
 import { ExitCode, InstallerError, listed } from '../../errors.js';
 import { unlessGone } from './errors.js';
-import { allPages, linkTo, pageOf } from './rest.js';
+import { allPages, linkTo, listOf, pageOf } from './rest.js';
 import type { CallOptions, Session } from './session.js';
 
 const catalogIds = {
@@ -25,6 +25,7 @@ const instance = z.object({
 export type Instance = z.infer<typeof instance>;
 
 const group = z.object({ id: z.string(), name: z.string(), default: z.boolean().optional() });
+const reclamations = z.object({ resources: listOf(z.object({ id: z.string(), resource_instance_id: z.string() })) });
 const key = z.object({ id: z.string(), name: z.string() });
 const hmacPair = z.object({ access_key_id: z.string(), secret_access_key: z.string() });
 const newKey = key.extend({ credentials: z.object({ cos_hmac_keys: hmacPair.optional() }).optional() });
@@ -46,6 +47,13 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
   const call = <T>(name: string, reply: z.ZodType<T>, send: () => Promise<{ result: unknown }>, how?: CallOptions<T>) =>
     session.call('Resource controller', name, reply, send, how);
   const page = <T>(item: z.ZodType<T>) => pageOf('resources', item, 'next_url', linkTo('start'));
+
+  const inState = (service: Service, state: string | undefined) =>
+    allPages((start) =>
+      call(`list ${service} instances`, page(instance), () =>
+        controller.listResourceInstances({ resourceId: catalogIds[service], state, limit: 100, start }),
+      ),
+    );
 
   const keys = (id: string) =>
     allPages((start) =>
@@ -76,13 +84,9 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
 
     /** Without a state the service lists only active and provisioning instances. */
     async instances(service: Service): Promise<Instance[]> {
-      const inState = (state: string | undefined) =>
-        allPages((start) =>
-          call(`list ${service} instances`, page(instance), () =>
-            controller.listResourceInstances({ resourceId: catalogIds[service], state, limit: 100, start }),
-          ),
-        );
-      const all = (await Promise.all([undefined, 'failed', 'inactive'].map(inState))).flat().filter(exists);
+      const all = (await Promise.all([undefined, 'failed', 'inactive'].map((state) => inState(service, state))))
+        .flat()
+        .filter(exists);
       return [...new Map(all.map((each) => [each.guid, each])).values()];
     },
     /** By GUID or CRN. */
@@ -94,6 +98,17 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
       await unlessGone(
         call(`delete ${id}`, z.unknown(), () => controller.deleteResourceInstance({ id, recursive: true })),
       );
+    },
+    awaitingReclamation: (service: Service) => inState(service, 'pending_reclamation'),
+    /** Removes a deleted instance for good. */
+    async purge(guid: string): Promise<void> {
+      const { resources } = await call(`list reclamations of ${guid}`, reclamations, () =>
+        controller.listReclamations({ resourceInstanceId: guid }),
+      );
+      for (const { id } of resources.filter((each) => each.resource_instance_id === guid)) {
+        const send = () => controller.runReclamationAction({ id, actionName: 'reclaim' });
+        await unlessGone(call(`reclaim ${guid}`, z.unknown(), send));
+      }
     },
 
     keys,

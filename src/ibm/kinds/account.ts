@@ -95,3 +95,9 @@ export function emptyIfGone(error: unknown): never[] {
   if (hasStatus(error, 404, 410)) return [];
   throw error;
 }
+
+/** For someone else's workspace or gateway, which this API key may not enter. */
+export function emptyIfShut(error: unknown): never[] {
+  if (hasStatus(error, 403)) return [];
+  throw error;
+}

@@ -7,6 +7,7 @@ import { iamRows } from './iam.js';
 import { instanceRows } from './instances.js';
 import { Cluster } from './ownership.js';
 import { powerRows } from './power.js';
+import { reclamationRow } from './reclamations.js';
 import { flatMapAll, type Row } from './row.js';
 import { completeScope, type Scope } from './scope.js';
 import { transitRows } from './transit.js';
@@ -30,6 +31,7 @@ export function powerVsKinds(cloud: IbmCloud, scope: Scope): Kind[] {
     ...transitRows(cluster, account),
     ...vpcRows(cluster, account, balancers.judged),
     ...instanceRows(cluster, account, power.holderOf),
+    reclamationRow(cluster, account),
     ...iamRows(cluster, account),
   ];
   return rows;

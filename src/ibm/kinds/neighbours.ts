@@ -1,22 +1,55 @@
 import type { Look } from '../../engine/look.js';
 import { ExitCode, InstallerError } from '../../errors.js';
+import { carriesTraffic } from '../borrowed.js';
 import { parseCrn } from '../crn.js';
-import type { Account } from './account.js';
+import { ownNames } from '../names.js';
+import { type Account, emptyIfShut } from './account.js';
 import type { Cluster } from './ownership.js';
 import { flatMapAll, isRefusal } from './row.js';
 
 const inVpc = /^(.+)-(?:loadbalancer(?:-int)?|sg-api-(?:private|public))$/;
 const inWorkspace = /^DHCPSERVER(.+?)(?:-network)?_Private$|^(.+?)-(?:master-(?:[a-z0-9]{5}-)?\d+|worker-[a-z0-9]{5})$/;
+const ownDhcp = /^DHCPSERVER(.+-[a-z0-9]{5})-network_Private$/;
+
+const idsIn = (names: string[], pattern: RegExp): string[] =>
+  names.flatMap((name) => pattern.exec(name)?.slice(1).find(Boolean) ?? []);
 
 /** The infrastructure IDs of the other clusters in a VPC or workspace. A guess by name, used only to keep things. */
 export async function clustersIn(cluster: Cluster, account: Account, look: Look, crn: string): Promise<string[]> {
   const { service, id, instance } = parseCrn(crn);
-  const [names, pattern] =
+  const ids =
     service === 'is'
-      ? [await namesInVpc(account, look, id), inVpc]
-      : [await namesInWorkspace(account, look, instance), inWorkspace];
-  const ids = names.flatMap((name) => pattern.exec(name)?.slice(1).find(Boolean) ?? []);
+      ? [...idsIn(await namesInVpc(account, look, id), inVpc), ...(await onTheirWayTo(account, look, crn))]
+      : idsIn(await namesInWorkspace(account, look, instance), inWorkspace);
   return [...new Set(ids)].filter((each) => each !== cluster.scope.infraId);
+}
+
+/**
+ * A cluster that borrows a VPC adds nothing to it in its `network` stage. It has a DHCP server in a workspace that a
+ * gateway joins to the VPC, and nothing that places it elsewhere.
+ */
+async function onTheirWayTo(account: Account, look: Look, vpcCrn: string): Promise<string[]> {
+  const [gateways, groups] = await Promise.all([account.gateways(look), account.regional(look, 'groups')]);
+  const connections = await flatMapAll(gateways, async (gateway) =>
+    (await account.connections(look, gateway.id).catch(emptyIfShut)).map((each) => ({ ...each, gateway })),
+  );
+  const live = connections.filter(carriesTraffic);
+  const toVpc = live.filter((each) => each.network_id === vpcCrn);
+  const leadsHere = (gateway: object): boolean => toVpc.some((each) => each.gateway === gateway);
+  const names = await flatMapAll(live, async ({ gateway, network_type, network_id }) =>
+    network_type === 'power_virtual_server' && network_id && leadsHere(gateway)
+      ? namesInWorkspace(account, look, parseCrn(network_id).instance).catch(emptyIfShut)
+      : [],
+  );
+  const placing = [
+    ...gateways.filter((each) => !leadsHere(each)),
+    ...connections.filter((each) => each.network_id !== vpcCrn),
+    ...groups,
+  ].map(({ name }) => name);
+  return idsIn(names, ownDhcp).filter((id) => {
+    const { gateway, vpcConnection, privateApiGroup } = ownNames(id);
+    return ![gateway, vpcConnection, privateApiGroup].some((name) => placing.includes(name));
+  });
 }
 
 async function namesInVpc(account: Account, look: Look, vpcId: string): Promise<string[]> {

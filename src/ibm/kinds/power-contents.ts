@@ -12,12 +12,16 @@ type Table = { [K in PowerList]: { kind: string; describe(item: PowerItem<K>, is
 export const contents: Table = {
   machines: {
     kind: 'ibm_pi_instance',
-    describe({ pvmInstanceID: id, serverName: name, status, taskState, fault, crn, creationDate }, is) {
+    describe({ pvmInstanceID: id, serverName: name, status, taskState, fault, crn, creationDate, networks }, is) {
       const state = condition(taskState === 'deleting' ? taskState : status, status === 'ERROR' ? fault?.message : '');
       const common = { id, name, ...state, crn, createdAt: creationDate };
       if (is.bootstrap(name)) return { ...common, named: true, stage: 'bootstrap', role: 'bootstrap machine' };
       if (is.master(name)) return { ...common, named: true, stage: 'cluster', role: 'control plane' };
-      return { ...common, named: is.worker(name), stage: 'cluster', role: 'worker', after: ['control plane'] };
+      // A neighbour's ID may begin with ours, but its machines are on its own network.
+      const onOurNetwork = networks.some(({ networkName }) => is.network(networkName ?? ''));
+      const named = is.worker(name) || (is.ofMachineSet(name) && onOurNetwork);
+      // One that a dying control plane makes again shows in a later look.
+      return { ...common, named, stage: 'cluster', role: 'worker', after: ['control plane'], overlaps: true };
     },
   },
   dhcpServers: {

@@ -24,6 +24,12 @@ import { dhcpNetworkName } from './scope.js';
 import { judgeVolumes } from './volumes.js';
 import { findHomes, type Home } from './workspaces.js';
 
+/** A DHCP server is known by its network's name alone. */
+function keptIfNameless(server: Judged<Content<'dhcpServers'>>): Judged {
+  if (server.verdict !== 'foreign' || server.item.network?.name) return server;
+  return { ...server, verdict: 'kept', reason: 'it has no network, so nothing shows whose it is' };
+}
+
 export function powerRows(cluster: Cluster, account: Account) {
   const { now } = cluster;
   const describe = <K extends PowerList>(workspace: Instance, list: K, item: PowerItem<K>) =>
@@ -38,7 +44,7 @@ export function powerRows(cluster: Cluster, account: Account) {
   const homes = (look: Look) =>
     findHomes(cluster, account, look, async (workspace) => {
       const lists = ['machines', 'networks', 'images', 'sshKeys'] as const;
-      return (await flatMapAll(lists, (list): Promise<Candidate[]> => listed(look, workspace, list))).some(
+      return (await flatMapAll(lists, (list): Promise<Candidate[]> => listed(look, workspace, list))).filter(
         (each) => each.named,
       );
     });
@@ -93,7 +99,9 @@ export function powerRows(cluster: Cluster, account: Account) {
     machines,
     dhcpServers: async (look, home) =>
       Promise.all(
-        (await judged(look, home, 'dhcpServers')).map((each) => onNetwork(look, home, each, each.item.network?.id)),
+        (await judged(look, home, 'dhcpServers')).map((each) =>
+          onNetwork(look, home, keptIfNameless(each), each.item.network?.id),
+        ),
       ),
     networks: async (look, home) =>
       Promise.all(

@@ -4,7 +4,7 @@ import { NotYet } from '../../wait.js';
 import { hasStatus } from '../api/errors.js';
 
 /** A resource, with what its row knows about whose it is. */
-export interface Candidate extends Resource, Pick<Finding, 'stage' | 'role' | 'after' | 'createdAt'> {
+export interface Candidate extends Resource, Pick<Finding, 'stage' | 'role' | 'after' | 'overlaps' | 'createdAt'> {
   /** It bears exactly a name that we, or the running cluster, would give it. */
   named: boolean;
   /** No other installer gives that name. */
@@ -46,7 +46,8 @@ export function holders(resources: Pick<Resource, 'kind' | 'name'>[]): string | 
 /** Something of ours that another cluster needs: kept by right in a borrowed place, and otherwise left over. */
 export function reliedOn<T extends Judged>(item: T, by: string | undefined, inBorrowed: boolean): T {
   if (!by || !isOurs(item)) return item;
-  if (inBorrowed) return { ...item, verdict: 'kept', reason: `we added it, but ${by} relies on it` };
+  const reason = `we added it, but ${by} relies on it. Once that is gone, a destroy with --infra-id removes it`;
+  if (inBorrowed) return { ...item, verdict: 'kept', reason };
   return { ...item, heldBy: `${by}, which relies on it` };
 }
 

@@ -67,6 +67,8 @@ export function nameTests({ infraId: id, facts }: Scope) {
       oneOf(...(facts?.masters.map((master) => master.name) ?? [])),
     ),
     worker: around(`${id}-worker-`, /^[a-z0-9]{5}$/),
+    // Kubernetes adds five characters, with no vowels, to the name of a MachineSet that the user added.
+    ofMachineSet: around(`${id}-`, /^[a-z0-9][a-z0-9.-]*-[bcdfghjklmnpqrstvwxz24-9]{5}$/),
     vpc: oneOf(`vpc-${id}`, facts?.vpcName),
     subnet: either(
       around(`${id}-vpcsubnet-`, /^[a-z]{2}-[a-z]+-\d$/),

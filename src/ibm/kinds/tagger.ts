@@ -1,4 +1,7 @@
 import type { Tagger } from '../../engine/kinds.js';
+import { InstallerError } from '../../errors.js';
+import { NotYet } from '../../wait.js';
+import { IbmError } from '../api/errors.js';
 import type { IbmCloud } from '../cloud.js';
 import { text } from './row.js';
 
@@ -18,7 +21,16 @@ export function ibmTagger({ tags }: IbmCloud): Tagger {
   return {
     handleOf: (type, state) => (taggable.has(type) ? text(state, 'crn') : undefined),
     read: tags.of,
-    attach: tags.attach,
-    detach: tags.detach,
+    async change(crn, { attach, detach }) {
+      try {
+        // In this order, a resource never has more tags than it may.
+        await tags.detach(crn, detach);
+        await tags.attach(crn, attach);
+        return undefined;
+      } catch (error) {
+        if (error instanceof InstallerError && !(error instanceof IbmError)) return new NotYet(error.message);
+        throw error;
+      }
+    },
   };
 }

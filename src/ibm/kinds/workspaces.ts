@@ -1,9 +1,8 @@
 import pLimit from 'p-limit';
 import type { Look } from '../../engine/look.js';
-import { hasStatus } from '../api/errors.js';
 import type { Instance } from '../api/resources.js';
 import { parseCrn } from '../crn.js';
-import type { Account } from './account.js';
+import { type Account, emptyIfShut } from './account.js';
 import { describeInstance } from './instances.js';
 import type { Cluster } from './ownership.js';
 import { isOurs } from './row.js';
@@ -16,13 +15,13 @@ export interface Home {
 
 /**
  * The workspaces to look in. If neither the scope, a name nor a search hit shows where the cluster is, then it has
- * borrowed one or is gone, and each workspace is asked once whether it `holdsOurNames`.
+ * borrowed one or is gone, and each workspace is asked once for what bears our names.
  */
 export function findHomes(
   cluster: Cluster,
   account: Account,
   look: Look,
-  holdsOurNames: (workspace: Instance) => Promise<boolean>,
+  namesakesIn: (workspace: Instance) => Promise<unknown[]>,
 ): Promise<Home[]> {
   const { scope } = cluster;
   return look.once(cluster.key('homes'), async () => {
@@ -44,17 +43,13 @@ export function findHomes(
         (each) => each.verdict === 'foreign' && !each.misplaced && each.instance.state === 'active',
       );
       const limit = pLimit(4);
-      const holding = await Promise.all(possible.map((each) => limit(() => holdsOurNames(each.instance).catch(shut))));
-      return possible.filter((_, index) => holding[index]).map((each) => each.instance.guid);
+      const holding = await Promise.all(
+        possible.map((each) => limit(() => namesakesIn(each.instance).catch(emptyIfShut))),
+      );
+      return possible.filter((_, index) => holding[index]?.length).map((each) => each.instance.guid);
     });
     return all
       .filter((each) => evident.includes(each) || guids.includes(each.instance.guid))
       .map((each) => ({ workspace: each.instance, ours: isOurs(each) }));
   });
-}
-
-/** Someone else's workspace that this API key may not enter. */
-function shut(error: unknown): false {
-  if (hasStatus(error, 403)) return false;
-  throw error;
 }

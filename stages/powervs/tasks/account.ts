@@ -19,7 +19,7 @@ export const borrowed = task({
   inputs: ['cluster', 'resource_group_id'],
   outputs: ['borrowed'],
   run: async ({ cluster, resource_group_id }, session) => ({
-    borrowed: await lookUpBorrowed(session, cluster.infraId, resource_group_id),
+    borrowed: await lookUpBorrowed(session, cluster.infraId, resource_group_id, cluster.subnetNames),
   }),
 });
 
@@ -36,6 +36,7 @@ export async function lookUpBorrowed(
   { config, ibm }: Session,
   infraId: string,
   resourceGroupId: string,
+  subnetNames?: string[],
 ): Promise<Values['borrowed']> {
-  return findBorrowed(await ibm(), { ...config.platform, infraId, resourceGroupId });
+  return findBorrowed(await ibm(), { ...config.platform, infraId, resourceGroupId, subnetNames });
 }
