@@ -20,7 +20,7 @@ interface Row extends Span {
 
 const width = 1100;
 const margin = 20;
-const plot = { left: 370, right: width - 110, top: 124 };
+const plot = { left: 390, right: width - 140, top: 124 };
 const rowHeight = { step: 21, resource: 13, wait: 13 };
 const tickSeconds = [0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200];
 
@@ -28,7 +28,8 @@ const style = `
 text { font: 10.5px system-ui, 'Segoe UI', Helvetica, Arial, sans-serif; fill: #57606a }
 .title { font-size: 17px; font-weight: 600; fill: #1f2328 } .note { font-size: 12px }
 .step text { font-size: 12px; font-weight: 600; fill: #1f2328 } .wait .label { font-style: italic }
-.step .time { font-size: 10.5px } .critical text { fill: #b3400b } .failed text { fill: #a40e4c }
+.step .time, .step .key { font-size: 10.5px } .step .key { font-weight: 400; fill: #57606a }
+.critical text { fill: #b3400b } .failed text { fill: #a40e4c }
 g { color: #6a9fd4 } .step { color: #44546a } .critical { color: #e8590c } .step.critical { color: #b3400b }
 rect { fill: currentColor } .wait rect { fill-opacity: .2; stroke: currentColor }
 .failed rect { stroke: #a40e4c; stroke-width: 1.5; stroke-dasharray: 3 2; fill-opacity: .45 }
@@ -40,7 +41,8 @@ const duration = (milliseconds: number): string =>
 
 /** A run as one SVG document that needs no other file and no script. */
 export function drawTimeline(run: Run): string {
-  const { title, speed, from } = run;
+  const { title, speed, from, steps } = run;
+  const startUp: StepRun = { name: 'start-up', from, to: steps[0]?.from ?? run.to, result: 'done', bars: [] };
   const scale = speed ?? 1;
   const total = Math.max(lengthOf(run), 1);
   const xOf = (time: number): number => plot.left + ((time - from) / total) * (plot.right - plot.left);
@@ -48,7 +50,7 @@ export function drawTimeline(run: Run): string {
   const bands: SvgNode[] = [];
   const rows: SvgNode[] = [];
   let y = plot.top;
-  for (const [index, group] of groupsOf(run.steps).entries()) {
+  for (const [index, group] of groupsOf([startUp, ...steps]).entries()) {
     const top = y;
     for (const row of group) {
       rows.push(drawRow(row, y, xOf, scale));
@@ -84,7 +86,7 @@ function groupsOf(steps: StepRun[]): Row[][] {
     const { name, from, to, result = 'failed', bars } = step;
     const critical = path.includes(step);
     const barsOnPath = critical ? criticalBars(step) : [];
-    const remark = ['applied', 'done', 'destroyed'].includes(result) ? undefined : result;
+    const remark = ['applied', 'done'].includes(result) ? undefined : result;
     return [
       { kind: 'step', label: name, from, to, critical, remark },
       ...bars.map((bar) => ({
@@ -122,7 +124,7 @@ function legend(): SvgNode[] {
       'g',
       { class: kind },
       element('rect', { x, y: 72, width: 22, height: 9, rx: 1.5 }),
-      element('text', { x: x + 28, y: 80.5 }, label),
+      element('text', { class: 'key', x: x + 28, y: 80.5 }, label),
     );
   });
 }

@@ -1,0 +1,88 @@
+import { randomBytes } from 'node:crypto';
+import { stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import type { Sandbox } from '../../src/sandbox/host/client.js';
+import { print, printTable, progress } from '../support/report.js';
+import { Trial } from '../support/trial.js';
+import { addForeignResources } from './foreign.js';
+
+/** One cluster's life, in order. */
+const commands = [
+  'validate --offline',
+  'validate',
+  'schema',
+  'completion bash',
+  'graph',
+  'create manifests',
+  'synth --out ../export',
+  'create ignition-configs',
+  'create cluster --no-wait',
+  'wait-for bootstrap-complete',
+  'create cluster --no-wait',
+  'plan',
+  'destroy bootstrap',
+  'wait-for install-complete',
+  'status',
+  'output',
+  'list clusters',
+  'unlock',
+  'destroy cluster --dry-run',
+  'destroy cluster',
+];
+
+const large = { foreignResources: 20_000, workers: 100, manifestBytes: 3_500_000 };
+
+async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise<(string | number)[]> {
+  const calls = async () => Object.values(await sandbox.requestCounts()).reduce((a, b) => a + b, 0);
+  const before = await calls();
+  const node = [process.execPath, '--import', new URL('probe.js', import.meta.url).href];
+  // A process starts with the peak memory of the one that it was forked from, so a small shell goes in between.
+  const { stdio, durationMs } = await execa(
+    'sh',
+    ['-c', '"$@"; exit', 'sh', ...node, ...trial.argumentsFor(command.split(' '))],
+    { cwd: trial.dir, env: trial.env, extendEnv: false, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] },
+  );
+  const { maxRSS, userCPUTime, systemCPUTime }: NodeJS.ResourceUsage = JSON.parse(stdio[3]);
+  const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6;
+  return [(durationMs / 1000).toFixed(2), cpuSeconds.toFixed(2), Math.round(maxRSS / 1024), (await calls()) - before];
+}
+
+/** Ballast that does not compress, in ConfigMaps under the size that Kubernetes takes. */
+async function addManifests(dir: string): Promise<void> {
+  const names = ['a', 'b', 'c', 'd', 'e'].map((letter) => `ballast-${letter}`);
+  for (const name of names) {
+    const data = { text: randomBytes(large.manifestBytes / names.length / 2).toString('hex') };
+    const manifest = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace: 'default' }, data };
+    await writeFile(join(dir, 'openshift', `99-${name}.yaml`), JSON.stringify(manifest));
+  }
+}
+
+export function costOfCommands(size: 'small' | 'large'): Promise<void> {
+  const workers = size === 'large' ? large.workers : 3;
+  return Trial.with({ 'compute.0.replicas': workers }, async (trial) => {
+    if (size === 'large') {
+      await trial.installer('sandbox', 'inventory');
+      await trial.installer('sandbox', 'stop');
+      addForeignResources(trial.sandboxDir, large.foreignResources);
+    }
+    const sandbox = await trial.holdSandbox(1000);
+    const foreign = (await sandbox.inventory()).length;
+    let ignitionBytes = 0;
+    const rows = [];
+    for (const [index, command] of commands.entries()) {
+      const figures = await measure(trial, sandbox, command);
+      progress(`${size}: ${command}: ${figures.join(' ')}`);
+      rows.push([
+        `\`${command.replace(/ --out.*/, '')}\`${commands.indexOf(command) < index ? ', again' : ''}`,
+        ...figures,
+      ]);
+      if (size === 'large' && command === 'create manifests') await addManifests(trial.dir);
+      if (command === 'create ignition-configs') ignitionBytes = (await stat(join(trial.dir, 'bootstrap.ign'))).size;
+    }
+    print(
+      `The ${size} input: bootstrap.ign of ${(ignitionBytes / 1e6).toFixed(1)} MB, ${workers} workers, foreign resources: ${foreign}.`,
+    );
+    printTable(['Command', 'Seconds', 'CPU seconds', 'Peak MiB', 'API calls'], rows);
+  });
+}
