@@ -1,6 +1,6 @@
-import { freeBlock } from './cidr.js';
+import { addressAt, freeBlock, sizeOf } from './cidr.js';
 import { crn, named, vpcId } from './identity.js';
-import type { Gateway, Instance, SecurityGroup, Subnet, Vpc } from './model.js';
+import type { Gateway, Instance, ReservedAddress, SecurityGroup, Subnet, Vpc } from './model.js';
 import type { Tables } from './operations.js';
 import { vpcRegions } from './regions.js';
 
@@ -66,6 +66,23 @@ export function addSubnet(
 ): Subnet {
   const base = regional('subnet', { ...fields, region: vpc.region }, fields.zone);
   return tables.subnets.put({ ...base, ...fields, vpcId: vpc.id });
+}
+
+/** An address in each subnet. They are taken from the top, as balancers take theirs from the bottom. */
+export function reserveAddresses(tables: Tables, subnets: Subnet[]): ReservedAddress[] {
+  const taken = [
+    ...tables.resolvers.all().flatMap(({ locations }) => locations),
+    ...tables.endpointGateways.all().flatMap(({ ips }) => ips),
+  ];
+  const reserved: ReservedAddress[] = [];
+  for (const { id: subnetId, cidr } of subnets) {
+    const isTaken = (address: string) =>
+      [...taken, ...reserved].some((other) => other.subnetId === subnetId && other.address === address);
+    let offset = sizeOf(cidr) - 2;
+    while (isTaken(addressAt(cidr, offset))) offset--;
+    reserved.push({ subnetId, address: addressAt(cidr, offset) });
+  }
+  return reserved;
 }
 
 export function addGateway(tables: Tables, fields: Place & Pick<Gateway, 'global' | 'status'>): Gateway {

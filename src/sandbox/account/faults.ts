@@ -40,6 +40,7 @@ const failure = z.strictObject({
     'ibm_is_vpc',
     'ibm_is_subnet',
     'ibm_is_lb',
+    'ibm_is_virtual_endpoint_gateway',
     'ibm_tg_gateway',
     'ibm_tg_connection',
   ]),

@@ -31,7 +31,8 @@ export function inventory(tables: Tables): InventoryItem[] {
   const instanceCrn = (id: string) => tables.instances.get(id)?.crn ?? '';
   const bucketCrn = (bucket: Bucket) => childCrn(instanceCrn(bucket.instanceId), 'bucket', bucket.name);
   const buckets = tables.buckets.all();
-  const zoneIds = new Map(tables.dnsZones.all().map((zone) => [zone.id, `${zone.id}:${instanceCrn(zone.instanceId)}`]));
+  const zonesIn = (service: Instance['service']) =>
+    tables.dnsZones.all().filter(({ instanceId }) => tables.instances.get(instanceId)?.service === service);
   const sortKey = (item: InventoryItem) => `${item.kind}\0${item.name}\0${item.id}`;
   return [
     items('ibm_resource_group', tables.resourceGroups),
@@ -66,8 +67,23 @@ export function inventory(tables: Tables): InventoryItem[] {
     ),
     items('ibm_tg_gateway', tables.gateways),
     items('ibm_tg_connection', tables.connections, (row) => `${row.gatewayId}/${row.id}`),
-    items('ibm_cis_domain', tables.dnsZones, (row) => `${zoneIds.get(row.id)}`),
-    items('ibm_cis_dns_record', tables.dnsRecords, (row) => `${row.id}:${zoneIds.get(row.zoneId)}`),
+    items('ibm_is_virtual_endpoint_gateway', tables.endpointGateways),
+    items('ibm_dns_custom_resolver', tables.resolvers, (row) => `${row.id}:${row.instanceId}`),
+    ...zonesIn('internet-svcs').flatMap((zone) => {
+      const id = `${zone.id}:${instanceCrn(zone.instanceId)}`;
+      return [
+        items('ibm_cis_domain', [zone], () => id),
+        items('ibm_cis_dns_record', tables.dnsRecords.where({ zoneId: zone.id }), (row) => `${row.id}:${id}`),
+      ];
+    }),
+    ...zonesIn('dns-svcs').flatMap((zone) => {
+      const [id, inZone] = [`${zone.instanceId}/${zone.id}`, { zoneId: zone.id }];
+      return [
+        items('ibm_dns_zone', [zone], () => id),
+        items('ibm_dns_resource_record', tables.dnsRecords.where(inZone), (row) => `${id}/${row.id}`),
+        items('ibm_dns_permitted_network', tables.permittedNetworks.where(inZone), (row) => `${id}/${row.vpcId}`),
+      ];
+    }),
     items('ibm_cos_bucket', buckets, (row) => `${bucketCrn(row)}:meta:rl:${row.location}:public`),
     ...buckets.map((bucket) =>
       items(

@@ -17,8 +17,8 @@ interface Grouped extends Tagged {
 export interface ResourceGroup extends Named {
   isDefault: boolean;
 }
-export type Service = 'power-iaas' | 'cloud-object-storage' | 'internet-svcs';
-/** A workspace, an object storage instance or a CIS instance. `id` is its GUID. */
+export type Service = 'power-iaas' | 'cloud-object-storage' | 'internet-svcs' | 'dns-svcs';
+/** A workspace, an object storage instance, or one of CIS or DNS Services. `id` is its GUID. */
 export interface Instance extends Grouped {
   service: Service;
   /** A Power zone, or `global`. */
@@ -201,6 +201,20 @@ export interface Member extends BalancerPart {
   health: 'unknown' | 'ok' | 'faulted';
 }
 
+export interface ReservedAddress {
+  subnetId: string;
+  address: string;
+}
+export interface EndpointGateway extends Regional {
+  state: 'pending' | 'stable' | 'failed' | 'deleting';
+  vpcId: string;
+  targetCrn: string;
+  /** The name that the VPC resolves to the gateway's addresses. */
+  host: string;
+  securityGroupIds: string[];
+  ips: (ReservedAddress & { id: string; name: string })[];
+}
+
 export interface Gateway extends Regional {
   status: VpcStatus;
   global: boolean;
@@ -212,6 +226,7 @@ export interface Connection extends Named {
   status: 'pending' | 'attached' | 'failed' | 'deleting';
 }
 
+/** Public in a CIS instance, and private in one of DNS Services. */
 export interface DnsZone extends Named {
   instanceId: string;
 }
@@ -221,6 +236,22 @@ export interface DnsRecord extends Named {
   type: string;
   content: string;
   ttl: number;
+}
+
+/** A VPC that a private zone answers. The API knows it by the VPC's ID, and `name` is the VPC's. */
+export interface PermittedNetwork extends Named {
+  zoneId: string;
+  vpcId: string;
+  vpcCrn: string;
+  state: 'ACTIVE' | 'REMOVAL_IN_PROGRESS';
+}
+export interface Resolver extends Named {
+  instanceId: string;
+  vpcId: string;
+  description: string;
+  enabled: boolean;
+  healthy: boolean;
+  locations: (ReservedAddress & { id: string; enabled: boolean })[];
 }
 
 /** `id` is the bucket's name. */
@@ -274,10 +305,13 @@ export interface Rows {
   pools: Pool;
   listeners: Listener;
   members: Member;
+  endpointGateways: EndpointGateway;
   gateways: Gateway;
   connections: Connection;
   dnsZones: DnsZone;
   dnsRecords: DnsRecord;
+  permittedNetworks: PermittedNetwork;
+  resolvers: Resolver;
   buckets: Bucket;
   objects: StoredObject;
   lockedBucketNames: LockedName;

@@ -15,6 +15,7 @@ const taggable = {
   subnets: ['is', 'subnet'],
   securityGroups: ['is', 'security-group'],
   balancers: ['is', 'load-balancer'],
+  endpointGateways: ['is', 'endpoint-gateway'],
   gateways: ['transit', 'gateway'],
 } as const;
 type TaggableName = keyof typeof taggable;

@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { addGateway, addInstance, addSubnet, addVpc, freeSubnetBlock } from './builders.js';
+import { addressAt } from './cidr.js';
 import { hex, named } from './identity.js';
-import type { Named } from './model.js';
+import type { DnsZone, Named } from './model.js';
 import type { Tables } from './operations.js';
 import { vpcRegions } from './regions.js';
 import type { Table } from './store.js';
@@ -17,7 +19,14 @@ export interface Existing {
   vpcName?: string | undefined;
   vpcSubnets?: readonly string[] | undefined;
   transitGateway?: string | undefined;
+  /** The user is taken to have a host in the first of these networks. */
+  apiAllowedCidrs?: readonly string[] | undefined;
 }
+
+const dnsServices = {
+  public: { service: 'internet-svcs', name: 'internet-services', newZoneId: () => hex(32) },
+  private: { service: 'dns-svcs', name: 'dns-services', newZoneId: () => randomUUID() },
+} as const;
 
 function lookUp<T extends Named>(table: Table<T>, nameOrId: string): T | undefined {
   return table.get(nameOrId) ?? table.all().find((row) => row.name === nameOrId);
@@ -30,12 +39,16 @@ export function seed(tables: Tables, existing: Existing): void {
     tables.resourceGroups.put({ ...named(resourceGroup, hex(32)), isDefault: false });
   const active = { resourceGroupId, state: 'active' } as const;
 
-  if (existing.publish === 'External' && !tables.dnsZones.find({ name: baseDomain })) {
-    const cis =
-      tables.instances.find({ service: 'internet-svcs', state: 'active' }) ??
-      addInstance(tables, { ...active, name: 'internet-services', service: 'internet-svcs', location: 'global' });
-    tables.dnsZones.put({ ...named(baseDomain, hex(32)), instanceId: cis.id });
+  const { service, name, newZoneId } = dnsServices[existing.publish === 'External' ? 'public' : 'private'];
+  const isServed = ({ instanceId }: DnsZone) => tables.instances.get(instanceId)?.service === service;
+  if (!tables.dnsZones.where({ name: baseDomain }).some(isServed)) {
+    const instance =
+      tables.instances.find({ service, state: 'active' }) ??
+      addInstance(tables, { ...active, name, service, location: 'global' });
+    tables.dnsZones.put({ ...named(baseDomain, newZoneId()), instanceId: instance.id });
   }
+  const [clients] = existing.apiAllowedCidrs ?? [];
+  if (clients) tables.settings.put({ id: `client in ${clients}`, value: addressAt(clients, 0) });
   if (workspaceGuid && !tables.instances.get(workspaceGuid)) {
     const workspace = { id: workspaceGuid, name: `workspace-${workspaceGuid.slice(0, 8)}`, location: existing.zone };
     addInstance(tables, { ...active, ...workspace, service: 'power-iaas', router: 'active' });
@@ -47,7 +60,8 @@ export function seed(tables: Tables, existing: Existing): void {
   const vpc =
     lookUp(tables.vpcs, vpcName) ?? addVpc(tables, { name: vpcName, region, resourceGroupId }, 'available', 'auto');
   const zones = vpcRegions.get(vpc.region) ?? [];
-  for (const [index, name] of (existing.vpcSubnets ?? []).entries()) {
+  const usual = tables.subnets.find({ vpcId: vpc.id }) ? [] : zones.map((zone) => `subnet-${zone}`);
+  for (const [index, name] of (existing.vpcSubnets?.length ? existing.vpcSubnets : usual).entries()) {
     if (tables.subnets.get(name) ?? tables.subnets.find({ name, vpcId: vpc.id })) continue;
     const zone = zones[index % zones.length];
     const cidr = zone && freeSubnetBlock(tables, vpc, zone, 256);

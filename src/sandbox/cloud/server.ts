@@ -25,9 +25,12 @@ import { networkRoutes } from './power/networks.js';
 import { sshKeyRoutes } from './power/ssh-keys.js';
 import { volumeRoutes } from './power/volumes.js';
 import { datacenterRoutes, workspaceRoutes } from './power/workspaces.js';
+import { privateRecordRoutes, privateZoneRoutes } from './private-dns.js';
+import { resolverRoutes } from './resolvers.js';
 import { serviceApp } from './serving.js';
 import { transitRoutes } from './transit.js';
 import { balancerRoutes } from './vpc/balancers.js';
+import { endpointGatewayRoutes } from './vpc/endpoint-gateways.js';
 import { listenerRoutes } from './vpc/listeners.js';
 import { memberRoutes } from './vpc/members.js';
 import { poolRoutes } from './vpc/pools.js';
@@ -93,6 +96,7 @@ const services = {
       poolRoutes,
       listenerRoutes,
       memberRoutes,
+      endpointGatewayRoutes,
     ],
   },
   IBMCLOUD_TG_API_ENDPOINT: {
@@ -101,8 +105,11 @@ const services = {
     routes: [requireToken, requireVersion, transitRoutes],
   },
   IBMCLOUD_CIS_API_ENDPOINT: { errorBody: errors.cisError, routes: [requireToken, cisRoutes] },
-  // It serves nothing yet, but without an address of its own a client would call IBM.
-  IBMCLOUD_PRIVATE_DNS_API_ENDPOINT: { basePath: '/v1', errorBody: errors.platformError, routes: [] },
+  IBMCLOUD_PRIVATE_DNS_API_ENDPOINT: {
+    basePath: '/v1',
+    errorBody: errors.platformError,
+    routes: [requireToken, privateZoneRoutes, privateRecordRoutes, resolverRoutes],
+  },
   IBMCLOUD_COS_ENDPOINT: { errorBody: errors.s3Error, routes: [bucketRoutes, objectRoutes] },
   IBMCLOUD_COS_CONFIG_ENDPOINT: {
     basePath: '/v1',

@@ -1,5 +1,5 @@
 import type { Member, Pool } from '../account/model.js';
-import { allows, poolAt, type Source, Unreachable, workspacesBehind } from './routes.js';
+import { allows, clientsOf, poolAt, type Source, Unreachable, workspacesBehind } from './routes.js';
 import { listensOn, passesCheck } from './services.js';
 import type { Guest, Simulation } from './state.js';
 
@@ -37,6 +37,20 @@ export class Balancing {
       account.setMemberHealth(member.id, after.healthy ? 'ok' : 'faulted');
     }
     this.health = health;
+  }
+
+  /** As `connect`, from the first of the users' hosts that is let in. */
+  connectAsUser(host: string, port: number): { guest: Guest; port: number } {
+    const { tables } = this.simulation.account;
+    const clients = clientsOf(tables, host);
+    const admitted = clients.find((client) => {
+      try {
+        return poolAt(tables, client, host, port);
+      } catch {
+        return false;
+      }
+    });
+    return this.connect(admitted ?? clients[0], host, port);
   }
 
   /** The machine that answers a new connection. Throws Unreachable if none does. */

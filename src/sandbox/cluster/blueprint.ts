@@ -32,10 +32,12 @@ const infrastructureStatus = z.object({
       resourceGroup: z.string(),
       cisInstanceCRN: z.string().optional(),
       dnsInstanceCRN: z.string().optional(),
+      serviceEndpoints: z.array(z.object({ name: z.string(), url: z.string() })).optional(),
     }),
   }),
 });
 const dnsSpec = z.object({ baseDomain: z.string(), privateZone: z.object({ id: z.string() }) });
+const proxyStatus = z.object({ httpsProxy: z.string().optional(), noProxy: z.string().optional() });
 const cloudConfig = z.object({
   g2ResourceGroupName: z.string(),
   g2VpcName: z.string(),
@@ -73,6 +75,7 @@ export interface Blueprint {
   version: string;
   internal: boolean;
   platform: z.infer<typeof infrastructureStatus>['platformStatus']['powervs'];
+  proxy: z.infer<typeof proxyStatus>;
   zoneId: string;
   cloudConfig: z.infer<typeof cloudConfig>;
   masterCount: number;
@@ -149,6 +152,7 @@ function describe(manifests: Manifest[]): Omit<Blueprint, 'tls'> {
     version: setting('openshift-config/openshift-install-manifests', 'version').replace(/^v/, ''),
     internal: installConfig.publish === 'Internal',
     platform: infrastructure.platformStatus.powervs,
+    proxy: proxyStatus.parse(find('Proxy', 'cluster')?.status ?? {}),
     zoneId: dns.privateZone.id,
     cloudConfig: cloudConfig.parse(parseIni(setting('openshift-config/cloud-provider-config', 'config')).provider),
     masterCount: installConfig.controlPlane.replicas,

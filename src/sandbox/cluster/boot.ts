@@ -6,6 +6,7 @@ import { newAuthority, newServer, tenYears } from '../openshift-install/certific
 import { endpointOf } from '../openshift-install/rest.js';
 import type { Balancing } from './balancing.js';
 import { readBlueprint } from './blueprint.js';
+import { reachService } from './egress.js';
 import { fetchReplacement } from './fetch-config.js';
 import { BootFailure, type Ignition, inlineText, parseIgnition } from './ignition.js';
 import type { Source } from './routes.js';
@@ -43,8 +44,8 @@ export class Booter {
     const { id, name, workspaceId } = machine;
     const { tables } = this.simulation.account;
     checkImage(tables, machine);
-    const { address, snat } = networkOf(tables, machine);
-    const config = this.configs.get(machine) ?? (await this.configOf(machine, snat));
+    const address = addressOf(tables, machine);
+    const config = this.configs.get(machine) ?? (await this.configOf(machine, { address, workspaceId }));
     this.configs.set(machine, config);
     const [pointer] = config.ignition.config.merge;
     const membership = pointer
@@ -54,11 +55,13 @@ export class Booter {
     this.simulation.note(name, `booted as ${membership.role} at ${address}`);
   }
 
-  private async configOf(machine: Machine, snat: boolean): Promise<Ignition> {
+  private async configOf(machine: Machine, source: Source): Promise<Ignition> {
     const userData = parseIgnition(Buffer.from(machine.userData, 'base64').toString(), 'its user data');
     const { config, proxy } = userData.ignition;
     if (!config.replace) return userData;
-    return fetchReplacement(snat, config.replace, proxy, endpointOf(this.simulation.endpoints, 'COS'));
+    const { tables } = this.simulation.account;
+    const reach = (host: string, proxied: boolean) => reachService(tables, source, host, proxied);
+    return fetchReplacement(reach, config.replace, proxy, endpointOf(this.simulation.endpoints, 'COS'));
   }
 
   private async join(source: Source, pointer: string, config: Ignition): Promise<Membership> {
@@ -117,12 +120,12 @@ function checkImage(tables: Tables, { imageId }: Machine): void {
   }
 }
 
-function networkOf(tables: Tables, { networks: [network, ...others] }: Machine): { address: string; snat: boolean } {
+function addressOf(tables: Tables, { networks: [network, ...others] }: Machine): string {
   const server = network && tables.dhcpServers.find({ networkId: network.networkId });
   if (!server || others.length > 0) throw new BootFailure('it must be on exactly one network, with a DHCP server');
   const address = tables.ports.get(network.portId)?.address;
   if (!address || !tables.leases.find({ networkId: network.networkId, mac: network.mac, address })) {
     throw new Error('it has no DHCP lease');
   }
-  return { address, snat: server.snat };
+  return address;
 }

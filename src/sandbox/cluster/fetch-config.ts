@@ -2,18 +2,18 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { isExempt } from './egress.js';
 import { BootFailure, type Ignition, parseIgnition, type Resource } from './ignition.js';
 
 const cosHost = /(?:^|\.)s3\.(?:(direct|private)\.)?[a-z-]+\.cloud-object-storage\.appdomain\.cloud$/;
 
 function proxied({ httpsProxy, httpProxy, noProxy = [] }: Ignition['ignition']['proxy'], host: string): boolean {
-  const exempt = noProxy.some((entry) => entry === '*' || `.${host}`.endsWith(`.${entry.replace(/^\./, '')}`));
-  return Boolean(httpsProxy ?? httpProxy) && !exempt;
+  return Boolean(httpsProxy ?? httpProxy) && !isExempt(host, noProxy);
 }
 
 /** Follows `ignition.config.replace` to the sandbox's object storage, the only place that a machine can fetch from. */
 export async function fetchReplacement(
-  snat: boolean,
+  reach: (host: string, proxied: boolean) => void,
   { source, httpHeaders, verification }: Resource,
   proxy: Ignition['ignition']['proxy'],
   s3Endpoint: string,
@@ -24,9 +24,7 @@ export async function fetchReplacement(
   const where = `${url.protocol}//${url.host}${url.pathname}`;
   const host = cosHost.exec(url.host);
   if (url.protocol !== 'https:' || !host || host[1] === 'private') throw new BootFailure(`cannot reach ${where}`);
-  if (!host[1] && !snat && !proxied(proxy, url.host)) {
-    throw new BootFailure(`cannot reach ${where}: a public endpoint needs SNAT or a proxy`);
-  }
+  reach(url.host, proxied(proxy, url.host));
 
   const headers = { ...Object.fromEntries(httpHeaders.map(({ name, value }) => [name, value])), host: url.host };
   const request = get(s3Endpoint, { path: url.pathname + url.search, headers, agent: false });

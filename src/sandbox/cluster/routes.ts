@@ -1,26 +1,75 @@
-import { contains } from '../account/cidr.js';
-import type { Balancer, Rule } from '../account/model.js';
+import { addressAt, contains } from '../account/cidr.js';
+import type { Balancer, DnsRecord, Network, Rule } from '../account/model.js';
 import type { Tables } from '../account/operations.js';
 
 /** A connection cannot be made. The message says where it stops. */
 export class Unreachable extends Error {}
 
-/** Where a connection comes from: a machine in a workspace, or else the internet. */
+/** Where a connection comes from: a machine in a workspace, a host in a VPC or linked to one, or else the internet. */
 export interface Source {
   address: string;
   workspaceId?: string;
+  vpcId?: string;
 }
 
 /** An address from a block that is reserved for documentation. */
 export const internet: Source = { address: '203.0.113.10' };
 
+/** Where the machines' SNAT puts them. No API tells this address. */
+const translated = '198.51.100.77';
+
 const longestAliasChain = 8;
 
+/** The hosts that a cluster's users have: on the internet or, for a private cluster, in its VPC. */
+export function clientsOf(tables: Tables, host: string): [Source, ...Source[]] {
+  const balancer = tables.dnsRecords
+    .all()
+    .filter((record) => serves(record, host))
+    .map(({ content }) => tables.balancers.find({ hostname: content }))
+    .find(Boolean);
+  const subnet = balancer && !balancer.isPublic ? tables.subnets.find({ vpcId: balancer.vpcId }) : undefined;
+  const isPrivate = subnet && !recordsFor(tables, undefined).some((record) => serves(record, host));
+  const usual = isPrivate ? { address: addressAt(subnet.cidr, 100), vpcId: subnet.vpcId } : internet;
+  const named = tables.settings.all().filter(({ id }) => id.startsWith('client in '));
+  return [usual, ...named.map(({ value: address }) => ({ ...usual, address }))];
+}
+
+const serves = ({ name }: DnsRecord, host: string): boolean => name === host || name === host.replace(/^[^.]+/, '*');
+
+export const networkOf = (tables: Tables, { workspaceId, address }: Source): Network | undefined =>
+  workspaceId ? tables.networks.where({ workspaceId }).find(({ cidr }) => contains(cidr, `${address}/32`)) : undefined;
+
+/** The VPC that answers a source's DNS queries, if one does. A machine asks the server that DHCP gave it. */
+export function resolverVpcOf(tables: Tables, source: Source): string | undefined {
+  if (!source.workspaceId) return source.vpcId;
+  const [server] = networkOf(tables, source)?.dnsServers ?? [];
+  if (!server?.startsWith('10.')) return undefined;
+  const resolver = tables.resolvers
+    .where({ enabled: true })
+    .filter(({ vpcId }) => workspacesBehind(tables, vpcId).includes(source.workspaceId ?? ''))
+    .find(({ locations }) => locations.some(({ address, enabled }) => enabled && address === server));
+  if (resolver) return resolver.vpcId;
+  throw new Unreachable(`the DNS server ${server} is no enabled resolver that a transit gateway leads to`);
+}
+
+/** A private zone answers only the VPCs that it permits, and hides a public zone of its name from them. */
+function recordsFor(tables: Tables, vpcId: string | undefined): DnsRecord[] {
+  const zones = tables.dnsZones.all();
+  const permitting = zones.filter(
+    ({ id: zoneId }) => vpcId && tables.permittedNetworks.find({ zoneId, vpcId, state: 'ACTIVE' }),
+  );
+  const published = zones
+    .filter(({ instanceId }) => tables.instances.get(instanceId)?.service === 'internet-svcs')
+    .filter(({ name }) => !permitting.some((zone) => zone.name === name));
+  return [...permitting, ...published].flatMap(({ id: zoneId }) => tables.dnsRecords.where({ zoneId }));
+}
+
 /** Follows the account's DNS records to a balancer. */
-export function resolve(tables: Tables, host: string): Balancer {
+function resolve(tables: Tables, source: Source, host: string): Balancer {
+  const records = recordsFor(tables, resolverVpcOf(tables, source));
   let name = host.toLowerCase();
   for (let hops = 0; hops < longestAliasChain; hops++) {
-    const record = tables.dnsRecords.find({ name }) ?? tables.dnsRecords.find({ name: name.replace(/^[^.]+/, '*') });
+    const record = records.find((each) => each.name === name) ?? records.find((each) => serves(each, name));
     if (!record) break;
     name = record.content.replace(/\.$/, '');
     const balancer = tables.balancers.find({ hostname: name });
@@ -50,31 +99,34 @@ function matches(rule: Rule, address: string, port: number): boolean {
 
 export function allows(
   tables: Tables,
-  balancer: Balancer,
+  target: Pick<Balancer, 'securityGroupIds'>,
   direction: Rule['direction'],
   address: string,
   port: number,
 ): boolean {
-  return balancer.securityGroupIds.some((groupId) =>
+  return target.securityGroupIds.some((groupId) =>
     tables.rules.where({ groupId, direction }).some((rule) => matches(rule, address, port)),
   );
 }
 
 /** The ID of the pool that a connection arrives at. */
 export function poolAt(tables: Tables, source: Source, host: string, port: number): string {
-  const balancer = resolve(tables, host);
+  const balancer = resolve(tables, source, host);
   const stop = (reason: string) => new Unreachable(`balancer ${balancer.name} ${reason}`);
   if (!['active', 'update_pending'].includes(balancer.status)) throw stop(`is ${balancer.status}`);
   // A machine that calls a public balancer leaves through SNAT and comes back from the internet.
-  const { address, workspaceId } = balancer.isPublic ? internet : source;
-  if (!balancer.isPublic) {
+  const { workspaceId } = source;
+  const address = balancer.isPublic && workspaceId ? translated : source.address;
+  if (!balancer.isPublic && source.vpcId !== balancer.vpcId) {
     if (!workspaceId) throw stop('is private');
     if (!workspacesBehind(tables, balancer.vpcId).includes(workspaceId)) {
       throw stop('is out of reach: no transit gateway has both its VPC and the workspace attached');
     }
   }
   if (!allows(tables, balancer, 'inbound', address, port)) {
-    throw stop(`has no security group rule that admits ${workspaceId ? address : 'the internet'} on port ${port}`);
+    throw stop(
+      `has no security group rule that admits ${balancer.isPublic ? 'the internet' : address} on port ${port}${balancer.isPublic ? ` from ${address}` : ''}`,
+    );
   }
   const listener = tables.listeners.find({ balancerId: balancer.id, port });
   if (!listener || listener.status === 'create_pending') throw stop(`has no listener on port ${port}`);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { powerZones } from '../account/regions.js';
 import type { InstallConfig } from './install-config.js';
 import type { Rest } from './rest.js';
@@ -100,5 +101,7 @@ export async function preparePrivateDns(rest: Rest, { zone, vpc }: Lookups): Pro
   const { id } = await rest.call<Named>('PRIVATE_DNS_API', path, {
     body: { name: `${vpc.name}-custom-resolver`, locations },
   });
+  while ((await rest.call<{ health: string }>('PRIVATE_DNS_API', `${path}/${id}`)).health !== 'HEALTHY')
+    await sleep(50);
   await rest.call('PRIVATE_DNS_API', `${path}/${id}`, { method: 'PATCH', body: { enabled: true } });
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { configMap, type Files, type Inputs, manifest, secret, toYaml } from './assets.js';
+import { serviceEndpointsOf } from './endpoints.js';
 import { domainOf, regionOf } from './install-config.js';
 import { machineManifests } from './machines.js';
 
@@ -93,7 +94,8 @@ const workerCount = ({ config }: Inputs): number => config.compute.reduce((sum, 
 
 function infrastructure(inputs: Inputs): string {
   const { config, infraId, lookups } = inputs;
-  const { region, zone, powervsResourceGroup: resourceGroup, serviceEndpoints } = config.platform.powervs;
+  const { region, zone, powervsResourceGroup: resourceGroup } = config.platform.powervs;
+  const serviceEndpoints = serviceEndpointsOf(inputs);
   const topology = (replicas: number) => (replicas === 1 ? 'SingleReplica' : 'HighlyAvailable');
   const crnField = config.publish === 'External' ? 'cisInstanceCRN' : 'dnsInstanceCRN';
   return clusterConfig('Infrastructure', {
@@ -128,7 +130,7 @@ function subnetNames({ config, infraId, lookups, release }: Inputs): string[] {
 function cloudProviderConfig(inputs: Inputs): string {
   const { config, infraId, lookups, release } = inputs;
   const platform = config.platform.powervs;
-  const override = (service: string) => platform.serviceEndpoints?.find(({ name }) => name === service)?.url ?? '';
+  const override = (service: string) => serviceEndpointsOf(inputs)?.find(({ name }) => name === service)?.url ?? '';
   const provider = {
     accountID: lookups.accountId,
     clusterID: infraId,

@@ -23,6 +23,9 @@ const SUPPRESSORS: Record<string, (before: string, after: string) => boolean> = 
   'cis.suppressDomainIDDiff': (before, after) => after.split(':')[0] === before,
   'cis.suppressNameDiff': (before, after) => firstLabel(before) === firstLabel(after) || after === '@',
   'cos.resourceinstanceidDiffSuppress': (before, after) => before !== '' && after.includes(before),
+  'dnsservices.caseDiffSuppress': (before, after) => before.toUpperCase() === after.toUpperCase(),
+  'dnsservices.suppressPDNSRecordNameDiff': (before, after) =>
+    firstLabel(before.toUpperCase()) === firstLabel(after.toUpperCase()) || after === '@',
   'vpc.suppressNullAddPrefix': (before) => before === '',
   // A pool named as `balancer/pool` and read back bare.
   inline: (before, after) => before !== '' && after.split('/')[1] === before,

@@ -28,6 +28,12 @@ export const offerings: Record<Service, Offering> = {
     plan: { name: 'standard-next', id: 'internet-svcs-standard-next' },
     locations: ['global'],
   },
+  'dns-svcs': {
+    name: 'dns-svcs',
+    id: 'b4ed8a30-936f-11e9-b289-1d079699cbe5',
+    plan: { name: 'standard-dns', id: 'dns-svcs-standard-dns' },
+    locations: ['global'],
+  },
 };
 
 export const deploymentCrn = ({ plan }: Offering, location: string): string =>

@@ -27,7 +27,9 @@ export function contentsOf(tables: Tables, { id: instanceId }: Instance): Change
       .where({ instanceId })
       .flatMap(({ id }) => [
         ...removeAll('dnsRecords', tables.dnsRecords.where({ zoneId: id })),
+        ...removeAll('permittedNetworks', tables.permittedNetworks.where({ zoneId: id })),
         remove('dnsZones', id),
       ]),
+    ...removeAll('resolvers', tables.resolvers.where({ instanceId })),
   ];
 }

@@ -102,11 +102,10 @@ export function subnetRoutes(app: App, { tables, operations, faultFile }: Accoun
   app.patch('/subnets/:id', async (c) => c.json(view(c, await rename(c, subnets, 'subnet', 'vpcId'))));
   app.delete('/subnets/:id', (c) => {
     const subnet = resourceOf(c, subnets, 'subnet');
-    requireUnused(
-      'subnet',
-      subnet.name,
-      tables.balancers.all().filter(({ subnetIds }) => subnetIds.includes(subnet.id)),
-    );
+    requireUnused('subnet', subnet.name, [
+      ...tables.balancers.all().filter(({ subnetIds }) => subnetIds.includes(subnet.id)),
+      ...tables.resolvers.all().filter(({ locations }) => locations.some(({ subnetId }) => subnetId === subnet.id)),
+    ]);
     if (subnet.status !== 'deleting') {
       subnets.update(subnet.id, { status: 'deleting' });
       operations.schedule(subnet, ['subnet.delete', remove('subnets', subnet.id)]);

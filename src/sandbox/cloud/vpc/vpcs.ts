@@ -116,7 +116,11 @@ export function vpcRoutes(app: App, account: Account): void {
   app.delete('/vpcs/:id', (c) => {
     const vpc = vpcOf(c);
     const inVpc = { vpcId: vpc.id };
-    requireUnused('vpc', vpc.name, [...subnets.where(inVpc), ...tables.connections.where({ networkCrn: vpc.crn })]);
+    requireUnused('vpc', vpc.name, [
+      ...subnets.where(inVpc),
+      ...tables.endpointGateways.where(inVpc),
+      ...tables.connections.where({ networkCrn: vpc.crn }),
+    ]);
     if (vpc.status !== 'deleting') {
       vpcs.update(vpc.id, { status: 'deleting' });
       operations.schedule(vpc, [

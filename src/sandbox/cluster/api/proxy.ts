@@ -6,7 +6,6 @@ import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../errors.js';
 import type { Balancing } from '../balancing.js';
 import type { Blueprint } from '../blueprint.js';
-import { internet } from '../routes.js';
 import { apiPort } from '../services.js';
 import type { Cluster, Simulation } from '../state.js';
 import { answer } from './handler.js';
@@ -39,7 +38,7 @@ export async function startProxy(
 
   function serverFor(host: string): Server {
     balancing.checkMembers();
-    const { guest, port } = balancing.connect(internet, host, apiPort);
+    const { guest, port } = balancing.connectAsUser(host, apiPort);
     const cluster = simulation.clusters.get(guest.clusterId);
     if (!cluster || port !== apiPort) throw new Error(`it leads to ${guest.address}:${port}, which is no API server`);
     const server = apiServers.get(cluster.blueprint) ?? apiServer(simulation, cluster);

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Named } from '../../openshift-install/lookups.js';
 import type { Rest } from '../../openshift-install/rest.js';
-import { internet } from '../routes.js';
 import { routerPorts } from '../services.js';
 import type { Cluster } from '../state.js';
 import {
@@ -75,8 +74,9 @@ export async function publishWildcard(context: Context): Outcome {
   const content = context.simulation.account.tables.balancers.find({ name: balancerName(context.cluster) })?.hostname;
   if (!content) return 'the router has no load balancer yet';
   const rest = await login(context, 'ingress');
-  const path = `/v1/${encodeURIComponent(found(platform.cisInstanceCRN, 'the CIS instance'))}/zones/${zoneId}/dns_records`;
   const name = `*.apps.${domain}`;
+  if (platform.dnsInstanceCRN) return publishPrivately(rest, platform.dnsInstanceCRN, zoneId, name, content);
+  const path = `/v1/${encodeURIComponent(found(platform.cisInstanceCRN, 'the CIS instance'))}/zones/${zoneId}/dns_records`;
   const { result } = await rest.call<{ result: { id: string; content: string }[] }>('CIS_API', path, {
     query: { name },
   });
@@ -87,10 +87,22 @@ export async function publishWildcard(context: Context): Outcome {
   return undefined;
 }
 
-/** The ingress operator's canary: routes must work from outside. */
-export async function checkRoutes({ balancing, cluster }: Context): Outcome {
+async function publishPrivately(rest: Rest, crn: string, zoneId: string, name: string, cname: string): Outcome {
+  const path = `/instances/${crn.split(':')[7]}/dnszones/${zoneId}/resource_records`;
+  type Published = { id: string; rdata: { cname: string } };
+  const [record] = await rest.list<Published>('PRIVATE_DNS_API', path, 'resource_records', { name });
+  const body = { name, rdata: { cname }, ttl: 120 };
+  if (!record) await rest.call('PRIVATE_DNS_API', path, { body: { ...body, type: 'CNAME' } });
+  else if (record.rdata.cname !== cname)
+    await rest.call('PRIVATE_DNS_API', `${path}/${record.id}`, { method: 'PUT', body });
+  return undefined;
+}
+
+/** The ingress operator's canary, which calls a route from a node. The console must work for users too. */
+export async function checkRoutes({ simulation, balancing, cluster }: Context): Outcome {
   const ready = ['ingress balancer', 'wildcard record'].every((task) => cluster.reports[task]?.state === 'done');
   if (!ready) return 'the router is not published yet';
-  for (const port of routerPorts.keys()) balancing.connect(internet, consoleHost(cluster), port);
+  for (const port of routerPorts.keys()) balancing.connectAsUser(consoleHost(cluster), port);
+  balancing.connect(found(simulation.nodes(cluster)[0], 'a node to run on'), consoleHost(cluster), 443);
   return undefined;
 }

@@ -3,6 +3,7 @@ import type { Named } from '../../openshift-install/lookups.js';
 import { type Call, Rest } from '../../openshift-install/rest.js';
 import type { Balancing } from '../balancing.js';
 import { type OperatorName, operatorSecrets, type Reference } from '../blueprint.js';
+import { isExempt, reachService } from '../egress.js';
 import type { Cluster, Simulation } from '../state.js';
 
 export interface Context {
@@ -36,7 +37,30 @@ export interface Workspace {
 
 const powerCatalogId = 'abd259f0-9990-11e8-acc8-b9f54a8f1661';
 
-export async function login({ simulation, cluster }: Context, operator: OperatorName): Promise<Rest> {
+/** The services that each operator calls, by their names among the cluster's endpoints. */
+const servicesOf: Record<OperatorName, string[]> = {
+  'cloud-controller-manager': ['IAM', 'ResourceController', 'ResourceManager', 'Power', 'VPC'],
+  'machine-api': ['IAM', 'ResourceController', 'Power', 'VPC'],
+  ingress: ['IAM', 'DNSServices'],
+  'image-registry': ['IAM', 'ResourceController', 'ResourceManager', 'COS'],
+  storage: ['IAM', 'Power'],
+};
+
+function checkEgress({ simulation, cluster }: Context, operator: OperatorName): void {
+  const { platform, proxy } = cluster.blueprint;
+  const node = found(simulation.nodes(cluster)[0], 'a node to run on');
+  for (const service of servicesOf[operator]) {
+    const url = platform.serviceEndpoints?.find(({ name }) => name === service)?.url;
+    // Every service has its public host in this domain, and they are all reached alike.
+    const host = url ? new URL(url).hostname : 'cloud.ibm.com';
+    const proxied = Boolean(proxy.httpsProxy) && !isExempt(host, proxy.noProxy?.split(',') ?? []);
+    reachService(simulation.account.tables, node, host, proxied);
+  }
+}
+
+export async function login(context: Context, operator: OperatorName): Promise<Rest> {
+  const { simulation, cluster } = context;
+  checkEgress(context, operator);
   const secret = operatorSecrets[operator];
   const apiKey = cluster.blueprint.apiKeys[secret];
   if (!apiKey) throw new Error(`secret ${secret} is not in the assets`);

@@ -1,11 +1,13 @@
 import type { ResourceType } from '../resource.js';
 import { bucket } from './bucket.js';
 import { dnsRecord } from './dns.js';
+import { endpointGateway } from './endpoint-gateway.js';
 import { resourceTag, serviceId } from './iam.js';
 import { balancer, listener, pool, poolMember } from './load-balancers.js';
 import { machine } from './machine.js';
 import { servicePolicy } from './policy.js';
 import { dhcpServer, image, sshKey } from './power.js';
+import { privateRecord } from './private-record.js';
 import { serviceInstance } from './service-instance.js';
 import { transitConnection, transitGateway } from './transit.js';
 import { securityGroup, securityRule, subnet, vpc } from './vpc.js';
@@ -13,6 +15,7 @@ import { securityGroup, securityRule, subnet, vpc } from './vpc.js';
 export const resourceTypes: Record<string, ResourceType> = {
   ibm_cis_dns_record: dnsRecord,
   ibm_cos_bucket: bucket,
+  ibm_dns_resource_record: privateRecord,
   ibm_iam_service_id: serviceId,
   ibm_iam_service_policy: servicePolicy,
   ibm_is_lb: balancer,
@@ -22,6 +25,7 @@ export const resourceTypes: Record<string, ResourceType> = {
   ibm_is_security_group: securityGroup,
   ibm_is_security_group_rule: securityRule,
   ibm_is_subnet: subnet,
+  ibm_is_virtual_endpoint_gateway: endpointGateway,
   ibm_is_vpc: vpc,
   ibm_pi_dhcp: dhcpServer,
   ibm_pi_image: image,
