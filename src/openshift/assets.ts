@@ -7,12 +7,20 @@ import type { ClusterState } from '../state/cluster-state.js';
 import { readJson } from '../state/read-json.js';
 import type { PowerVsFacts } from './facts.js';
 import { differingPaths, type Files, loadBundle, readFiles, saveBundle, selectFiles, writeFiles } from './files.js';
-import { parseIgnition } from './ignition.js';
-import { accessFiles, assetKeys, ignitionFiles, kubeconfigFile, manifestFolders, programState } from './layout.js';
+import { ignitionHash, parseIgnition } from './ignition.js';
+import {
+  accessFiles,
+  assetKeys,
+  ignitionFiles,
+  kubeconfigFile,
+  manifestFolders,
+  originalHashOf,
+  programState,
+} from './layout.js';
 import { infraIdIn, infrastructurePath } from './manifests.js';
 import { hasOperatorSecrets } from './operator-secrets.js';
 import type { OpenShiftInstall } from './program.js';
-import { placeIn, readFacts } from './read-facts.js';
+import { readFacts } from './read-facts.js';
 import { findReadyMade, type ReadyMade, refuseIfUnusable } from './ready-made.js';
 import { sharedImageName, withImageRenamed } from './shared-image.js';
 
@@ -53,14 +61,18 @@ export class Assets {
   }
 
   async factsIn(manifests: Files): Promise<PowerVsFacts> {
-    const { state, config } = this.options;
-    return readFacts(manifests, await readJson(state.store, assetKeys.stream, z.unknown()), config);
+    const { state, config, program } = this.options;
+    const stream = (await readJson(state.store, assetKeys.stream, z.unknown())) ?? JSON.parse(await program.stream());
+    return readFacts(manifests, stream, config);
   }
 
-  /** It tells which account the manifests were made for. */
-  async dnsInstanceCrn(): Promise<string | undefined> {
-    const manifests = await this.peekManifests();
-    return manifests && placeIn(manifests).dnsInstanceCrn;
+  /** Ignition as it stands, with the user's edits, if there is any. Changes nothing. */
+  async peekIgnition(): Promise<Files | undefined> {
+    const { dir } = this.options;
+    const stored = await this.ignition();
+    return stored
+      ? new Map([...stored, ...(await readFiles(dir, ignitionFiles))])
+      : (await findReadyMade(dir))?.ignition;
   }
 
   ignition(): Promise<Files | undefined> {
@@ -101,11 +113,13 @@ export class Assets {
 
   /** Refuses an openshift-install other than the one that made the manifests, while there is still work for it. */
   async checkProgram(): Promise<void> {
+    if (!(await this.options.state.store.read(assetKeys.ignition))) await this.checkRelease();
+  }
+
+  private async checkRelease(): Promise<void> {
     const { state, program } = this.options;
-    const identity = await state.identity();
-    if (!identity || (await state.store.read(assetKeys.ignition))) return;
-    const release = await program.release();
-    if (release === identity.release) return;
+    const [identity, release] = await Promise.all([state.identity(), program.release()]);
+    if (!identity || release === identity.release) return;
     throw new InstallerError(
       ExitCode.config,
       `The manifests were made by openshift-install ${identity.release}, and this one is ${release}.`,
@@ -209,9 +223,10 @@ export class Assets {
     return manifests;
   }
 
-  private async makeIgnition(): Promise<Files> {
+  /** Stores nothing. Each call gives new certificates under the same infrastructure ID. */
+  async makeIgnition(): Promise<Files> {
     const { state, program } = this.options;
-    await this.checkProgram();
+    await this.checkRelease();
     const manifests = await this.storedManifests();
     const secrets = hasOperatorSecrets(manifests) ? [] : await loadBundle(state.store, assetKeys.operatorSecrets);
     if (!secrets) {
@@ -219,7 +234,11 @@ export class Assets {
         next: 'Run ccoctl again.',
       });
     }
-    return program.create('ignition-configs', new Map([...manifests, ...secrets]), [...ignitionFiles, ...accessFiles]);
+    const results = [...ignitionFiles, ...accessFiles];
+    const made = await program.create('ignition-configs', new Map([...manifests, ...secrets]), results);
+    for (const [name, content] of selectFiles(made, ignitionFiles))
+      made.set(originalHashOf(name), Buffer.from(ignitionHash(content)));
+    return made;
   }
 }
 

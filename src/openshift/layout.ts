@@ -10,6 +10,9 @@ export const passwordFile = 'auth/kubeadmin-password';
 export const metadataFile = 'metadata.json';
 export const accessFiles = [metadataFile, kubeconfigFile, passwordFile];
 
+/** The entry of a stored Ignition bundle that tells whether we made a file, and whether it was edited since. */
+export const originalHashOf = (name: string): string => `${name}.original-hash`;
+
 /** Where our store keeps them. */
 export const assetKeys = {
   config: 'assets/install-config.yaml',

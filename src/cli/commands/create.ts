@@ -9,6 +9,9 @@ import { layOut } from '../../openshift/assets.js';
 import { ignitionFiles, manifestFolders } from '../../openshift/layout.js';
 import { awaitBootstrap, awaitInstall, isPastBootstrap } from '../cluster-api.js';
 import type { Invocation } from '../invocation.js';
+import { renewOldIgnition } from '../old-ignition.js';
+import { preflight } from '../preflight.js';
+import { refuseIfRestarting, restartBootstrap } from '../restart-bootstrap.js';
 import { openSite, type Site } from '../site.js';
 import { lifecycleOverrides, selectedStages } from '../stage-flags.js';
 
@@ -21,9 +24,12 @@ export async function openForBuilding(invocation: Invocation): Promise<Site> {
 
 export async function build(site: Site, { options }: Invocation, request: Request): Promise<void> {
   const jobs = await schedule(site, request);
-  // These would otherwise fail only after much has been built.
-  if (jobs.some(({ step }) => step.name === 'ignition')) await site.assets.checkProgram();
-  if (jobs.some(({ step }) => isStack(step))) await site.terraform();
+  const steps = jobs.map(({ step }) => step);
+  const synced = jobs.filter(({ lifecycle, optional }) => lifecycle === 'sync' && !optional).map(({ step }) => step);
+  await preflight(site, options, { steps, synced });
+  if (options.restartBootstrap) await restartBootstrap(site, request.lifecycles);
+  if (!request.bootstrapped && steps.some(({ name }) => name === 'ignition'))
+    await renewOldIgnition(site, { asked: request.targets?.includes('ignition') ?? false });
   await runJobs(site, jobs, options);
 }
 
@@ -51,6 +57,7 @@ export async function createCluster(invocation: Invocation): Promise<void> {
   const lifecycles = lifecyclesFor(platform.stages, selected, overrides);
   const frozen = Object.keys(overrides).filter((stage) => overrides[stage] !== 'sync');
   const bootstrapped = await isPastBootstrap(site);
+  if (!options.restartBootstrap && !bootstrapped) await refuseIfRestarting(site);
   if (bootstrapped && (await state.has('control-plane-destroyed'))) {
     throw new InstallerError(
       ExitCode.other,

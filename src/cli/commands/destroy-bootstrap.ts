@@ -1,6 +1,7 @@
 import { refuseIfDestroying } from '../../engine/run.js';
 import { destroyBootstrap } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
+import { restartAdvice } from '../../openshift/waits.js';
 import { bootstrapNeed } from '../cluster-api.js';
 import type { Invocation } from '../invocation.js';
 import { openSite, type Site } from '../site.js';
@@ -18,7 +19,7 @@ export async function destroyBootstrapIfSafe(site: Site, { force }: { force?: bo
       ExitCode.bootstrap,
       `The cluster still needs its bootstrap machine: it is waiting for ${need}`,
       {
-        next: 'Run `installer wait-for bootstrap-complete` first. `installer destroy bootstrap --force` goes ahead, and the cluster will not recover.',
+        next: `Run \`installer wait-for bootstrap-complete\` first. ${restartAdvice} \`installer destroy bootstrap --force\` goes ahead, and the cluster will not recover.`,
       },
     );
   }

@@ -1,17 +1,23 @@
-import { lookUpBorrowed } from '../../../stages/powervs/tasks/account.js';
 import type { Invocation } from '../invocation.js';
-import { openSite } from '../site.js';
+import { preflight } from '../preflight.js';
+import { openSite, type Site } from '../site.js';
 
 export async function validate(invocation: Invocation): Promise<void> {
   const { offline = false } = invocation.options;
   const site = await openSite(invocation, offline ? 'check' : 'preview');
-  const { domain, platform, publish, controlPlane, compute, machineNetwork, warnings } = site.config;
-  if (!offline) {
-    await site.platform.checkAccess();
-    await lookUpBorrowed(site, site.config.name, await (await site.ibm()).resources.groupId(platform.resourceGroup));
-  }
+  const { domain, platform, publish, controlPlane, compute, machineNetwork } = site.config;
+  const warnings = [...site.config.warnings, ...(offline ? [] : await checkAccount(site, invocation))];
   const cluster = { domain, publish, zone: platform.zone, machineNetwork, controlPlane, compute };
   invocation.reporter.result({ valid: true, offline, cluster, settings: site.settings, warnings }, [
-    `The config is valid${offline ? '' : ', and the account has what it names'}: ${domain} in ${platform.zone}, ${publish}, on ${machineNetwork}, with ${controlPlane.replicas} control plane and ${compute.replicas} worker machines.`,
+    `The config is valid${offline ? '' : ', and preflight has passed'}: ${domain} in ${platform.zone}, ${publish}, on ${machineNetwork}, with ${controlPlane.replicas} control plane and ${compute.replicas} worker machines.`,
   ]);
+}
+
+/** The preflight of a `create cluster` with no flags. */
+async function checkAccount(site: Site, { options }: Invocation): Promise<string[]> {
+  const { platform, state, settings } = site;
+  const bootstrapped = (await state.has('bootstrap-complete')) || (await state.has('handed-over'));
+  const steps = platform.steps.filter(({ afterBootstrap }) => !(bootstrapped && afterBootstrap));
+  const synced = steps.filter(({ stage = '' }) => (settings.lifecycles[stage] ?? 'sync') === 'sync');
+  return preflight(site, options, { steps, synced, thorough: true });
 }

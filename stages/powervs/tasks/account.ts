@@ -1,4 +1,3 @@
-import { checkAccount } from '../../../src/ibm/account.js';
 import { findBorrowed } from '../../../src/ibm/borrowed.js';
 import { type Session, task } from '../declare.js';
 import type { Values } from '../values.js';
@@ -9,7 +8,9 @@ export const resourceGroup = task({
   always: true,
   inputs: [],
   outputs: ['resource_group_id'],
-  run: async (_, session) => ({ resource_group_id: await lookUpGroup(session) }),
+  run: async (_, { ibm, config }) => ({
+    resource_group_id: await (await ibm()).resources.groupId(config.platform.resourceGroup),
+  }),
 });
 
 export const borrowed = task({
@@ -22,15 +23,6 @@ export const borrowed = task({
     borrowed: await lookUpBorrowed(session, cluster.infraId, resource_group_id, cluster.subnetNames),
   }),
 });
-
-async function lookUpGroup(session: Session): Promise<string> {
-  const cloud = await session.ibm();
-  await checkAccount(cloud, await session.assets.dnsInstanceCrn());
-  const groupId = await cloud.resources.groupId(session.config.platform.resourceGroup);
-  // Until the manifests fix the config, a wrong name is still easy to correct.
-  if (!(await session.state.identity())) await lookUpBorrowed(session, session.config.name, groupId);
-  return groupId;
-}
 
 export async function lookUpBorrowed(
   { config, ibm }: Session,

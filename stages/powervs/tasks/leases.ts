@@ -1,4 +1,5 @@
 import { ExitCode } from '../../../src/errors.js';
+import { restartAdvice } from '../../../src/openshift/waits.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../../src/wait.js';
 import { type Session, task } from '../declare.js';
 import type { Values } from '../values.js';
@@ -35,7 +36,9 @@ async function addressesOf(
   pace: Pace,
 ): Promise<Record<string, string>> {
   const power = (await ibm()).power({ guid, zone: cluster.zone });
-  return waitUntil(pace, { everyMs: seconds(5), limitMs: minutes(30), exitCode: ExitCode.infrastructure }, async () => {
+  const next = `Run the same command again to wait longer. ${restartAdvice}`;
+  const wait = { everyMs: seconds(5), limitMs: minutes(30), exitCode: ExitCode.infrastructure, next };
+  return waitUntil(pace, wait, async () => {
     const leases = new Map((await power.leases(dhcpId)).map(({ mac, address }) => [mac, address]));
     const addresses = Object.entries(macs).map(([name, mac]) => [name, leases.get(mac.toLowerCase())]);
     const waiting = addresses.filter(([, address]) => !address).map(([name]) => name);

@@ -1,14 +1,11 @@
-import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { parseCrn } from '../../../src/ibm/crn.js';
 import { ownNames } from '../../../src/ibm/names.js';
 import { pointerTo } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
 import { task } from '../declare.js';
 
-/** As long as the certificates in the file. */
+/** The file's certificates last as long and are older, so the URL never expires before they do. */
 const lifetimeSeconds = 24 * 60 * 60;
-/** Power VS takes 63 KB of user data, which we count after base64. */
-const mostUserData = 63_000;
 
 /** Terraform would keep both the file and the signing key in its state. */
 export const upload = task({
@@ -36,15 +33,6 @@ export const upload = task({
     await storage.checkKey(object, key);
 
     const host = `s3.${cluster.cosRegion}.cloud-object-storage.appdomain.cloud`;
-    const pointer = pointerTo(storage.presign(object, key, { host, lifetimeSeconds }), hash, config);
-    const size = Buffer.from(pointer).toString('base64').length;
-    if (size <= mostUserData) return { bootstrap_pointer: pointer };
-    throw new InstallerError(
-      ExitCode.config,
-      `additionalTrustBundle makes the bootstrap machine's user data ${size} bytes, and Power VS takes ${mostUserData}.`,
-      {
-        next: 'Keep only the certificates that the cluster needs.',
-      },
-    );
+    return { bootstrap_pointer: pointerTo(storage.presign(object, key, { host, lifetimeSeconds }), hash, config) };
   },
 });

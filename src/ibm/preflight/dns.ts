@@ -1,0 +1,44 @@
+import { hasStatus } from '../api/errors.js';
+import { type Check, type Context, refusal } from './check.js';
+
+const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
+
+/** The base domain's zone is in the account, and no other cluster has our names in it. */
+export const checkDns: Check = async (context) => {
+  const { config, planned, ownRecords } = context;
+  if (!planned.includes('load-balancers') || config.publish !== 'External') return [];
+  const zone = context.facts?.dns ?? (await findZone(context));
+  if (!zone) {
+    const problem = `no Cloud Internet Services instance that the API key can see has the zone ${config.baseDomain}`;
+    return [refusal('baseDomain', `${problem}. Add the zone, or name another`)];
+  }
+
+  const names = ['api', 'api-int', '*.apps'].map((host) => `${host}.${config.domain}`);
+  const found = (await Promise.all(names.map((name) => context.cloud.cis.records(zone, name)))).flat();
+  const own = found.length ? await ownRecords() : [];
+  return found
+    .filter(({ name }) => !own.includes(plain(name)))
+    .map(({ name, content }) =>
+      refusal(
+        'metadata.name',
+        `the DNS record ${name} exists and points at ${content}. Choose another name, or destroy the cluster that has it`,
+      ),
+    );
+};
+
+async function findZone({ cloud, config }: Context) {
+  const instances = (await cloud.resources.instances('internet-svcs')).filter(({ state }) => state === 'active');
+  let unreadable: unknown;
+  for (const { crn: instanceCrn } of instances) {
+    try {
+      const zone = (await cloud.cis.zones(instanceCrn)).find(({ name }) => plain(name) === config.baseDomain);
+      if (zone) return { instanceCrn, zoneId: zone.id };
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      unreadable = error;
+    }
+  }
+  // The zone may be in the instance that could not be read.
+  if (unreadable) throw unreadable;
+  return undefined;
+}
