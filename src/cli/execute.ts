@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
+import { removeAbandonedScratch } from '../scratch.js';
 import type { Start } from './program.js';
 import { Reporter } from './reporter.js';
 
@@ -35,6 +36,10 @@ export const execute: Start = async (kind, load, options, args) => {
     reporter.fail(failure);
     process.exitCode = failure.exitCode;
   } finally {
+    // A wait whose sibling failed would otherwise keep the process alive.
+    interruption.abort();
+    // Last, since by now we have waited for any Terraform that a killed run left working.
+    if (kind === 'long') await removeAbandonedScratch();
     reporter.close();
     for (const cleanUp of cleanUps) cleanUp();
   }

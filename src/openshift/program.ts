@@ -4,7 +4,8 @@ import semver from 'semver';
 import which from 'which';
 import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
-import { inScratchFolder, writePrivate } from '../files.js';
+import { writePrivate } from '../files.js';
+import { inScratchFolder } from '../scratch.js';
 import { type Files, readFiles, writeFiles } from './files.js';
 
 export interface ProgramOptions {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { hasCode } from '../files.js';
+import { birthOf, isRunning } from '../processes.js';
 
 export const holderSchema = z.object({
   id: z.string(),
@@ -11,6 +11,9 @@ export const holderSchema = z.object({
   system: z.string().optional(),
   pid: z.number().int().positive(),
   terraformPid: z.number().int().positive().optional(),
+  /** These tell the two processes from later ones that got the same IDs. */
+  birth: z.string().optional(),
+  terraformBirth: z.string().optional(),
   since: z.string(),
 });
 export type Holder = z.infer<typeof holderSchema>;
@@ -20,7 +23,8 @@ export const heldHere = new Set<string>();
 
 export function newHolder({ shared }: { shared: boolean }): Holder {
   const system = shared ? thisSystem() : undefined;
-  return { id: randomUUID(), host: hostname(), system, pid: process.pid, since: new Date().toISOString() };
+  const { pid } = process;
+  return { id: randomUUID(), host: hostname(), system, pid, birth: birthOf(pid), since: new Date().toISOString() };
 }
 
 function thisSystem(): string {
@@ -31,18 +35,8 @@ function thisSystem(): string {
 /** An orphan is a Terraform that is finishing the work of a killed installer. */
 export function lifeOf(holder: Holder): 'alive' | 'orphan' | 'dead' | 'elsewhere' {
   if (holder.host !== hostname() || (holder.system && holder.system !== thisSystem())) return 'elsewhere';
-  if (holder.pid === process.pid ? heldHere.has(holder.id) : isRunning(holder.pid)) return 'alive';
-  return holder.terraformPid && isRunning(holder.terraformPid) ? 'orphan' : 'dead';
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A dead process keeps its ID until it is reaped, which in some containers is never.
-    return process.platform !== 'linux' || !/\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
+  if (holder.pid === process.pid ? heldHere.has(holder.id) : isRunning(holder.pid, holder.birth)) return 'alive';
+  return holder.terraformPid && isRunning(holder.terraformPid, holder.terraformBirth) ? 'orphan' : 'dead';
 }
 
 export function describeHolder({ pid, terraformPid, host, since }: Holder): string {

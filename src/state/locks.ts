@@ -1,6 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson, toJson } from '../json.js';
+import { birthOf } from '../processes.js';
 import { minutes, NotYet, type Pace, waitUntil } from '../wait.js';
 import { describeHolder, type Holder, heldHere, holderSchema, lifeOf, newHolder } from './holder.js';
 import type { Store } from './store.js';
@@ -36,7 +37,8 @@ export async function withLock<T>(
   try {
     return await work({
       async noteTerraform(terraformPid) {
-        if (await isHeldBy(store, name, holder)) await store.write(keyOf(name), toJson({ ...holder, terraformPid }));
+        const noted: Holder = { ...holder, terraformPid, terraformBirth: birthOf(terraformPid) };
+        if (await isHeldBy(store, name, holder)) await store.write(keyOf(name), toJson(noted));
       },
     });
   } finally {

@@ -87,8 +87,9 @@ export interface Change {
   arguments: string[];
 }
 
-export function parseChanges(planJson: string): Change[] {
-  return planSchema.parse(JSON.parse(planJson)).resource_changes.flatMap(({ address, type, change }) => {
+/** Nothing if the text is not a plan. */
+export function parseChanges(planJson: string): Change[] | undefined {
+  return parseJson(planJson, planSchema)?.resource_changes.flatMap(({ address, type, change }) => {
     const { actions, before, after, replace_paths: replacePaths, importing } = change;
     const action = actionOf(actions, importing !== undefined);
     if (!action) return [];

@@ -4,15 +4,18 @@ import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { shareScratchFolder } from '../scratch.js';
 
 export type Environment = Record<string, string | undefined>;
 
 export interface Invocation {
   file: string;
   args: string[];
+  /** A scratch folder. */
   cwd: string;
   env: Environment;
   signal: AbortSignal;
+  /** Terraform does not begin until this is done. */
   onSpawn?(pid: number): Promise<void>;
   onLine?(line: string): void;
 }
@@ -30,6 +33,9 @@ export function withoutInterference(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !interfering.test(name)));
 }
 
+/** Becomes the program once a line arrives. If we die before we have recorded its process ID, none does. */
+const gate = 'read -r go && exec "$@" </dev/null';
+
 /**
  * Runs Terraform so that it always gets to save its state: in a process group of its own, where Ctrl-C does not reach
  * it, and writing to files, which outlive us where pipes would not. Cancelling sends one SIGINT and waits.
@@ -38,7 +44,7 @@ export async function runTerraform({ file, args, cwd, env, signal, onSpawn, onLi
   signal.throwIfAborted();
   const stdout = await outputFile(cwd, onLine);
   const stderr = await outputFile(cwd);
-  const child = execa(file, args, {
+  const child = execa('/bin/sh', ['-c', gate, 'sh', file, ...args], {
     cwd,
     env: { ...env, TF_IN_AUTOMATION: '1', TF_INPUT: '0', CHECKPOINT_DISABLE: '1' },
     extendEnv: false,
@@ -47,18 +53,20 @@ export async function runTerraform({ file, args, cwd, env, signal, onSpawn, onLi
     forceKillAfterDelay: false,
     reject: false,
     // execa passes any descriptor on, though its types admit only small ones.
-    stdio: ['ignore', stdout.fd as 3, stderr.fd as 4],
+    stdio: ['pipe', stdout.fd as 3, stderr.fd as 4],
   });
   const interrupt = (): boolean => child.kill('SIGINT');
   if (signal.aborted) interrupt();
   signal.addEventListener('abort', interrupt, { once: true });
   try {
-    if (child.pid) await onSpawn?.(child.pid);
-    while (!(await Promise.race([child, sleep(200, undefined, { ref: false })]))) await stdout.catchUp();
-    const { exitCode, shortMessage } = await child;
-    const errors = await stderr.catchUp();
-    return { exitCode, stdout: await stdout.catchUp(), stderr: exitCode === undefined ? `${shortMessage}` : errors };
+    if (child.pid) await Promise.all([shareScratchFolder(cwd, child.pid), onSpawn?.(child.pid)]);
+    child.stdin.end('\n');
+    while (!(await Promise.race([child, sleep(100, undefined, { ref: false })]))) await stdout.catchUp();
+    const { exitCode, signal: killer, shortMessage } = await child;
+    const errors = exitCode !== undefined ? await stderr.catchUp() : killer ? `it got ${killer}` : `${shortMessage}`;
+    return { exitCode, stdout: await stdout.catchUp(), stderr: errors };
   } finally {
+    child.stdin.destroy();
     await child;
     signal.removeEventListener('abort', interrupt);
     await Promise.all([stdout.close(), stderr.close()]);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { ExitCode, InstallerError } from '../errors.js';
 import { readIfPresent } from '../files.js';
@@ -48,6 +48,14 @@ export interface Plan {
   needsApply: boolean;
 }
 
+interface RunOptions extends Pick<RootOptions, 'onSpawn'> {
+  env?: Environment;
+  /** An exit code that is no failure. */
+  accept?: number;
+  /** Keeps output that holds values away from the listener. */
+  quiet?: boolean;
+}
+
 /** Terraform reported errors. Each cause names its resource, if it has one. */
 export class TerraformError extends InstallerError {
   constructor(readonly causes: string[]) {
@@ -74,11 +82,11 @@ export class Root {
     const checksumsKey = `checksums/${createHash('sha256').update(toJson(configuration.terraform.required_providers)).digest('hex')}`;
     const providers = join(terraform.cacheDir, 'providers');
     await oneInitAtATime(() =>
-      withLock(cache, 'providers', { pace, wait: true }, async () => {
+      withLock(cache, 'providers', { pace, wait: true }, async (lock) => {
         const known = await cache.read(checksumsKey);
         if (known) await writeFile(join(folder, lockFile), known);
         await mkdir(providers, { recursive: true });
-        await this.run(['init', '-no-color'], { env: { TF_PLUGIN_CACHE_DIR: providers } });
+        await this.run(['init', '-no-color'], { env: { TF_PLUGIN_CACHE_DIR: providers }, onSpawn: lock.noteTerraform });
         const learnt = await readIfPresent(join(folder, lockFile));
         if (learnt && !known) await cache.write(checksumsKey, learnt);
       }),
@@ -94,7 +102,9 @@ export class Root {
     });
     if (exitCode === 0) return { changes: [], needsApply: false };
     const { stdout } = await this.run(['show', '-json', planFile], { quiet: true });
-    return { changes: parseChanges(stdout), needsApply: true };
+    const changes = parseChanges(stdout);
+    if (changes) return { changes, needsApply: true };
+    throw new TerraformError([`terraform show gave no whole plan. ${this.diskHint()}`]);
   }
 
   /** Carries out the last plan. */
@@ -114,12 +124,16 @@ export class Root {
     await this.run(['untaint', '-no-color', address]);
   }
 
+  /** Terraform's output goes to files, so it cannot tell us of a full disk. */
+  private diskHint(): string {
+    return `Is there space left in ${dirname(this.options.folder)}?`;
+  }
+
   private write(name: string, content: unknown): Promise<void> {
     return writeFile(join(this.options.folder, name), toJson(content), { mode: 0o600 });
   }
 
-  /** `quiet` keeps output that holds values away from the listener. */
-  private async run(args: string[], how: { env?: Environment; accept?: number; quiet?: boolean } = {}): Promise<Exit> {
+  private async run(args: string[], how: RunOptions = {}): Promise<Exit> {
     const { terraform, folder, pace, onSpawn, onMessage } = this.options;
     const causes: string[] = [];
     const onLine = (line: string): void => {
@@ -135,12 +149,13 @@ export class Root {
       cwd: folder,
       env: { ...terraform.env, ...how.env },
       signal: pace.signal,
-      onSpawn,
+      onSpawn: how.onSpawn ?? onSpawn,
       onLine: how.quiet ? undefined : onLine,
     });
     if (exit.exitCode === 0 || (how.accept !== undefined && exit.exitCode === how.accept)) return exit;
     pace.signal.throwIfAborted();
-    throw new TerraformError(causes.length ? causes : [`terraform ${args[0]} failed: ${exit.stderr.trim()}`]);
+    const said = exit.stderr.trim() || `it gave no reason. ${this.diskHint()}`;
+    throw new TerraformError(causes.length ? causes : [`terraform ${args[0]} failed: ${said}`]);
   }
 }
 

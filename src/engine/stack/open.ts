@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { inScratchFolder } from '../../files.js';
+import { inScratchFolder } from '../../scratch.js';
 import type { Lock } from '../../state/locks.js';
 import { type Configuration, type Message, parseState } from '../../terraform/formats.js';
 import { Root } from '../../terraform/root.js';
