@@ -13,17 +13,31 @@ export const providerEnvironment = (apiKey: string, endpoints: Endpoints): Envir
   ...endpoints,
 });
 
-const lasting = /\b40[13]\b|forbidden|not authorized|unauthorized|quota|capacity|insufficient/i;
-const passing = [
-  /(\[|\(|status(_?code)?"?:? ?)(429|50[0234])\b/i,
-  /too many requests|internal server error|bad gateway|service unavailable|gateway time-?out/i,
-  /connection (reset|refused)|\bEOF\b|i\/o timeout|TLS handshake timeout|deadline exceeded/i,
-  /load_balancer_update_conflict|update_pending|already connected/i,
-  // Another cluster has just started an import in the same workspace.
-  /cos-images\]\[409\]/,
-];
+/** Power VS writes `[GET /path][500]` or `(status 503)`, storage `status code: 500`, and the rest `"StatusCode": 500` or none. */
+const statusIn = /(?:\]\[|\(status |status[ _]?code"?: ?)(\d{3})\b/i;
+
+/** Whole words, and not a part of a resource's name. */
+const words = (...phrases: string[]): RegExp =>
+  new RegExp(`(?<![a-z0-9.-])(${phrases.join('|')})(?![a-z0-9-]|\\.[a-z0-9])`, 'i');
+
+const throttled = words('rate limit(ed)?', 'too many requests');
+const lasting = words('forbidden', 'not authorized', 'unauthorized', 'quotas?', 'capacity', 'insufficient');
+const passing = words(
+  ...['internal (server )?error', 'bad gateway', 'service (is )?unavailable', 'gateway time-?out'],
+  ...['connection (reset|refused)', 'broken pipe', '(?<=: |unexpected )EOF', 'i/o timeout', 'TLS handshake timeout'],
+  ...['deadline exceeded', 'no such host', 'server misbehaving', 'server sent GOAWAY'],
+  // A balancer that is busy, as opposed to one that has failed.
+  "its status is '*(UPDATE|CREATE|MAINTENANCE|MIGRATE)_PENDING",
+);
 
 /** The provider gives no status but the one in its text, and never retries a Power VS call. */
 export function isPassingFault(cause: string): boolean {
-  return !lasting.test(cause) && passing.some((pattern) => pattern.test(cause));
+  // Most resources report in YAML, which folds long lines.
+  const text = cause.replace(/\s+/g, ' ');
+  const status = Number(statusIn.exec(text)?.[1]);
+  if (status === 429 || throttled.test(text)) return true;
+  if (status === 401 || status === 403 || lasting.test(text)) return false;
+  // Another cluster has just started an import in the same workspace.
+  if (text.includes('cos-images][409]')) return true;
+  return (status >= 500 && status !== 501) || passing.test(text);
 }

@@ -72,7 +72,7 @@ test('VPC calls are retried, a failed VPC passes and a tagging error is dropped,
   });
   const stack = root({ ...vpc, ibm_resource_instance: { power: workspace }, ibm_pi_key: powerResources().ibm_pi_key });
   const { all } = await stack.apply();
-  expect(all.match(/Error: .*/g)).toEqual([expect.stringContaining('[POST /v1/ssh-keys][503]')]);
+  expect(all.match(/Error: .*/g)).toEqual([expect.stringContaining('[POST /v1/ssh-keys] (status 503)')]);
   expect(stack.state().find(({ type }) => type === 'ibm_is_vpc').instances[0].attributes.status).toBe('failed');
   expect(account.inventory().find(({ kind }) => kind === 'ibm_is_vpc').tags).toEqual([]);
 });

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { decodeJwt } from 'jose';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { request } from 'undici';
-import { messageOf } from '../../errors.js';
 import { at, textAt, type Values } from './values.js';
+import { refusal, silence } from './wording.js';
 
 /** What the real provider would take from its process. */
 export interface Surroundings {
@@ -127,20 +127,22 @@ export class Session {
     }
   }
 
-  private async send(endpoint: string, { method, path, headers, body, accepts }: Call): Promise<Answer> {
+  private async send(endpoint: string, call: Call): Promise<Answer> {
+    const { method, path, headers, body, accepts } = call;
+    const unanswered = (cause: unknown): never => {
+      throw new Error(silence(call, endpoint + path, cause), { cause });
+    };
     const isJson = typeof body === 'object';
     const response = await request(endpoint + path, {
       method,
       headers: { accept: 'application/json', ...(isJson && { 'content-type': 'application/json' }), ...headers },
       body: isJson ? JSON.stringify(body) : body,
       signal: this.stopped,
-    }).catch((cause: unknown) => {
-      throw new Error(`${method} ${path}: ${messageOf(cause)}`, { cause });
-    });
+    }).catch(unanswered);
     const { statusCode: status } = response;
-    const text = await response.body.text();
+    const text = await response.body.text().catch(unanswered);
     if (accepts ? !accepts.includes(status) : status >= 300) {
-      throw new ApiError(status, `[${method} ${path.split('?')[0]}][${status}] ${text}`);
+      throw new ApiError(status, refusal(call, status, text));
     }
     const hasJson = text !== '' && String(response.headers['content-type']).includes('json');
     return { text, json: hasJson ? (JSON.parse(text) as Values) : {}, headers: response.headers };
