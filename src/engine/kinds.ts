@@ -29,6 +29,8 @@ export interface Kind {
    * known yet. Throws if someone else's resource stands in the way.
    */
   match(planned: Attributes): Promise<Resource | undefined>;
+  /** Where names need not be unique: the others that were made with this entry's name at about the same time. */
+  twinsOf?(state: Attributes): Promise<Finding[]>;
   /** What is ours, and what could be taken for ours. Changes nothing. Absent if the kind goes with its parent. */
   find?(look: Look): Promise<Finding[]>;
 }

@@ -1,6 +1,7 @@
 import type { TerraformStack } from 'cdktf';
 import type { z } from 'zod';
 import type { Pace } from '../wait.js';
+import type { Kind } from './kinds.js';
 
 export interface Stage {
   name: string;
@@ -50,6 +51,8 @@ export interface Stack extends StepBase {
   variables: readonly string[];
   /** The addresses that are taken out before the bootstrap machine is destroyed. */
   leavesWithBootstrap?: string[];
+  /** Takes out those of them that the state does not know. True if there were any. */
+  evictBootstrap?(kinds: Kind[], pace: Pace): Promise<boolean>;
   load(): Promise<Build>;
   /** Makes resources by a faster call than the provider has. The stack then adopts them. */
   prepare?(inputs: Values, pace: Pace): Promise<void>;
@@ -97,6 +100,7 @@ export function stepsOver<V extends object, Session>() {
     definition: Common & {
       stage: string;
       leavesWithBootstrap?: string[];
+      evictBootstrap?(kinds: Kind[], session: Session, pace: Pace): Promise<boolean>;
       shapedBy: S[];
       variables: I[];
       follows?: F[];
@@ -108,7 +112,17 @@ export function stepsOver<V extends object, Session>() {
       verify?(outputs: NoInfer<Pick<V, O>>, inputs: NoInfer<Pick<V, S>>): string[];
     },
   ) {
-    const { shapedBy, variables, follows = [], after = [], resources, prepare, verify, ...common } = definition;
+    const {
+      shapedBy,
+      variables,
+      follows = [],
+      after = [],
+      resources,
+      prepare,
+      verify,
+      evictBootstrap,
+      ...common
+    } = definition;
     return (session: Session): Stack => ({
       ...common,
       kind: 'stack',
@@ -118,6 +132,7 @@ export function stepsOver<V extends object, Session>() {
       follows,
       load: async () => (await resources()).default as unknown as Build,
       prepare: prepare && ((inputs, pace) => prepare(inputs as Pick<V, S | I | F>, session, pace)),
+      evictBootstrap: evictBootstrap && ((kinds, pace) => evictBootstrap(kinds, session, pace)),
       verify: verify && ((outputs, inputs) => verify(outputs as Pick<V, O>, inputs as Pick<V, S>)),
     });
   }

@@ -3,6 +3,7 @@ import { disagreements, workspaceNameOf } from './expectations.js';
 import { bootstrapMembers } from './pools.js';
 import { borrowed, resourceGroup } from './tasks/account.js';
 import { ignition, manifests } from './tasks/assets.js';
+import { evictBootstrap } from './tasks/evict-bootstrap.js';
 import { fillEmptyPools } from './tasks/fill-pools.js';
 import { bootstrapLease, controlPlaneLeases } from './tasks/leases.js';
 import { operatorKeys } from './tasks/operator-keys.js';
@@ -165,6 +166,7 @@ export const steps = [
     description: 'The pool members',
     afterBootstrap: 'handed-over',
     leavesWithBootstrap: bootstrapMembers,
+    evictBootstrap,
     shapedBy: ['cluster'],
     variables: [
       'public_balancer_id',

@@ -102,7 +102,7 @@ it('says what right is missing when a new key comes back redacted, and deletes i
   const controller = createServer((request, response) => {
     methods.push(request.method);
     response.setHeader('Content-Type', 'application/json');
-    response.end(JSON.stringify({ id: 'key', name: 'signing', credentials: { REDACTED: 'REDACTED' } }));
+    response.end(JSON.stringify({ id: 'key', name: 'signing', credentials: { REDACTED: 'REDACTED' }, resources: [] }));
   });
   await once(controller.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => controller.close().closeAllConnections());
@@ -119,7 +119,7 @@ it('says what right is missing when a new key comes back redacted, and deletes i
     message: expect.stringContaining('redacted'),
     next: expect.stringContaining('Administrator'),
   });
-  expect(methods).toEqual(['POST', 'DELETE']);
+  expect(methods).toEqual(['GET', 'POST', 'DELETE']);
 });
 
 it('uploads an object that a presigned URL reads until its key is deleted', async () => {

@@ -46,6 +46,8 @@ export interface AdoptingPlan extends Plan {
   /** The addresses whose resources are gone. */
   gone: string[];
   imports: Map<string, string>;
+  /** The addresses whose resources are still being made. A look that waits finds none. */
+  underWay: string[];
 }
 
 /**
@@ -69,6 +71,7 @@ export async function planWithAdoption(
 
   // A child can be looked for only once its parent's ID is known, so each round may reveal more.
   const imports = new Map<string, string>();
+  const underWay = new Set<string>();
   for (;;) {
     const plan = await root.plan({ imports, replace: [...failed, ...replace], targets });
     const known = imports.size;
@@ -76,10 +79,12 @@ export async function planWithAdoption(
     await Promise.all(
       additions.map(async ({ address, type, planned }) => {
         const resource = await look(() => kindFor(kinds, type).match(planned));
-        if (resource && resource.health !== 'deleting') imports.set(address, resource.id);
+        // What is pending may have no ID of its own yet, as an image has only its job's.
+        if (resource?.health === 'pending') underWay.add(address);
+        else if (resource && resource.health !== 'deleting') imports.set(address, resource.id);
         if (resource?.health === 'failed') failed.push(address);
       }),
     );
-    if (imports.size === known) return { ...plan, failed, gone, imports };
+    if (imports.size === known) return { ...plan, failed, gone, imports, underWay: [...underWay] };
   }
 }

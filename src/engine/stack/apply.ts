@@ -1,4 +1,4 @@
-import { ExitCode, InstallerError, listed } from '../../errors.js';
+import { allOrEveryError, ExitCode, InstallerError, listed } from '../../errors.js';
 import type { Lock } from '../../state/locks.js';
 import type { StateEntry } from '../../terraform/formats.js';
 import type { Root } from '../../terraform/root.js';
@@ -7,13 +7,14 @@ import type { StepResult } from '../events.js';
 import type { Installation } from '../installation.js';
 import type { Stack, Values } from '../steps.js';
 import { checkedOutputs, withSecretsHashed } from '../values.js';
-import { onceSettled, planWithAdoption, sight } from './adoption.js';
+import { atOnce, onceSettled, planWithAdoption, sight } from './adoption.js';
 import { withAttempts } from './attempts.js';
 import { type Desired, desiredOf } from './desired.js';
 import { withRoot } from './open.js';
 import { retag } from './retag.js';
 import { kindsOf, readState } from './states.js';
 import { ignoredChanges, refuseSurprises } from './surprises.js';
+import { removeTwins } from './twins.js';
 
 export interface ApplyOptions {
   pace: Pace;
@@ -30,12 +31,19 @@ export async function applyStack(
 ): Promise<StepResult> {
   const { state, platform } = installation;
   const { pace, lock } = options;
-  const [desired] = await Promise.all([desiredOf(installation, stack, inputs), stack.prepare?.(inputs, pace)]);
+  const [desired] = await allOrEveryError([desiredOf(installation, stack, inputs), stack.prepare?.(inputs, pace)]);
   const applied = await withRoot(installation, stack, { ...desired, pace, lock }, (root) =>
-    withAttempts(installation, stack, pace, () => applyOnce(installation, stack, desired, root, options)),
+    withAttempts(
+      installation,
+      stack,
+      pace,
+      () => applyOnce(installation, stack, desired, root, options),
+      () => madeAnyway(installation, stack, root),
+    ),
   );
 
   const { entries, outputs: given } = await readState(installation, stack);
+  if (applied || desired.record?.status !== 'done') await removeTwins(installation, stack, entries, pace);
   if (applied) await awaitReadiness(installation, entries, pace);
   const retagged = await retag(installation, stack, entries, desired.tags, pace);
   const outputs = checkedOutputs(platform, stack, given, 'Its state');
@@ -58,13 +66,15 @@ async function applyOnce(
   { pace, allowReplace = false }: ApplyOptions,
 ): Promise<boolean> {
   const { state, platform, emit } = installation;
-  const { record, fixedArguments, tags } = desired;
+  const { fixedArguments, tags } = desired;
+  const record = await state.record(stack.name);
+  const earlier = record?.fixedArguments ?? {};
   const kinds = await kindsOf(installation);
   const planReplacing = async (replace: string[]) =>
     planWithAdoption(root, kinds, (await readState(installation, stack)).entries, { look: onceSettled(pace), replace });
 
   let plan = await planReplacing([]);
-  const ignored = ignoredChanges(record?.fixedArguments ?? {}, fixedArguments, plan);
+  const ignored = ignoredChanges(earlier, fixedArguments, plan);
   refuseSurprises(platform, plan, ignored, allowReplace);
   if (ignored.length) plan = await planReplacing(ignored.map(({ address }) => address));
   if (!plan.needsApply) return false;
@@ -72,7 +82,11 @@ async function applyOnce(
   await state.saveRecord(stack.name, {
     ...record,
     status: 'started',
-    fixedArguments,
+    // Until a resource has been replaced for a change, the next run must still see that change.
+    fixedArguments: {
+      ...fixedArguments,
+      ...Object.fromEntries(ignored.map(({ address }) => [address, earlier[address] ?? {}])),
+    },
     tags: [...new Set([...tags.earlier, ...tags.wanted])],
   });
   await root.apply();
@@ -80,6 +94,13 @@ async function applyOnce(
   const action = stack.prepare ? 'created' : 'adopted';
   for (const resource of plan.imports.keys()) emit({ type: 'resource', step: stack.name, action, resource });
   return true;
+}
+
+/** The addresses whose resources exist, or soon will, although the state does not have them. */
+async function madeAnyway(installation: Installation, stack: Stack, root: Root): Promise<string[]> {
+  const { entries } = await readState(installation, stack);
+  const { imports, underWay } = await planWithAdoption(root, await kindsOf(installation), entries, { look: atOnce });
+  return [...imports.keys(), ...underWay];
 }
 
 /** The provider takes several kinds for created when they have failed, or are still pending. */

@@ -2,8 +2,8 @@ import { ExitCode, InstallerError, listed } from '../../errors.js';
 import type { StepRecord } from '../../state/cluster-state.js';
 import type { Change, Configuration } from '../../terraform/formats.js';
 import type { Platform } from '../installation.js';
-import type { Values } from '../steps.js';
-import { fingerprint, withSecretsHashed } from '../values.js';
+import { isStack, type Values } from '../steps.js';
+import { fingerprint, producerOf, withSecretsHashed } from '../values.js';
 import type { AdoptingPlan } from './adoption.js';
 import { resourcesOf } from './synthesize.js';
 
@@ -24,15 +24,26 @@ export function fixedArgumentsOf(
     const text = JSON.stringify(value).replace(/"\$\{var\.(\w+)\}"/g, (_, name) => JSON.stringify(shown[name]));
     return text.length > longestShown ? fingerprint(text) : text;
   };
+  const isRemade = (value: unknown): boolean =>
+    Object.keys(variables).some((name) => value === `\${var.${name}}` && isMadeByUs(platform, name));
   return Object.fromEntries(
     resourcesOf(configuration).flatMap(({ address, body }) => {
       const ignored = (body.lifecycle as { ignore_changes?: 'all' | string[] } | undefined)?.ignore_changes ?? [];
       const fixed = Object.entries(body)
         .filter(([name]) => (ignored === 'all' ? !notArguments.includes(name) : ignored.includes(name)))
-        .filter(([, value]) => JSON.stringify(value) !== JSON.stringify(tags));
+        .filter(([, value]) => JSON.stringify(value) !== JSON.stringify(tags) && !isRemade(value));
       return fixed.length ? [[address, Object.fromEntries(fixed.map(([name, value]) => [name, render(value)]))]] : [];
     }),
   );
+}
+
+/**
+ * Such a value changes only when we make its resource again, as we do an image that was deleted. No user could undo
+ * that, and a machine that has booted does not need the new one.
+ */
+function isMadeByUs(platform: Platform, name: string): boolean {
+  const producer = producerOf(platform, name);
+  return isStack(producer) || !(producer.external || producer.always);
 }
 
 export interface IgnoredChange {

@@ -55,9 +55,9 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
       ),
     );
 
-  const keys = (id: string) =>
+  const keysAs = <T>(item: z.ZodType<T>, id: string) =>
     allPages((start) =>
-      call('list keys', page(key), () => controller.listResourceKeysForInstance({ id, limit: 100, start })),
+      call('list keys', page(item), () => controller.listResourceKeysForInstance({ id, limit: 100, start })),
     );
 
   const groups = () =>
@@ -111,17 +111,21 @@ export function resourcesClient(session: Session, objectReaderRole: () => Promis
       }
     },
 
-    keys,
+    keys: (id: string) => keysAs(key, id),
     deleteKey,
-    /** A key that can only download objects. One whose reply was lost is deleted before the next attempt. */
+    /** The one key of this name, which can only download objects. */
     async createHmacKey(instanceGuid: string, name: string): Promise<HmacKey> {
       const request = { name, source: instanceGuid, role: await objectReaderRole(), parameters: { HMAC: true } };
-      const made = await call(`create key ${name}`, newKey, () => controller.createResourceKey(request), {
-        async recover() {
-          for (const each of await keys(instanceGuid)) if (each.name === name) await deleteKey(each.id);
-          return undefined;
-        },
-      });
+      // A machine may be booting from a URL that an earlier key signed, so that key is used again if it can be read.
+      async function recover() {
+        const earlier = (await keysAs(newKey, instanceGuid)).filter((each) => each.name === name);
+        const usable = earlier.find((each) => each.credentials?.cos_hmac_keys);
+        if (!usable) for (const each of earlier) await deleteKey(each.id);
+        return usable;
+      }
+      const made =
+        (await recover()) ??
+        (await call(`create key ${name}`, newKey, () => controller.createResourceKey(request), { recover }));
       const pair = made.credentials?.cos_hmac_keys;
       if (pair) return { id: made.id, accessKeyId: pair.access_key_id, secretAccessKey: pair.secret_access_key };
       await deleteKey(made.id);

@@ -73,7 +73,7 @@ export class Session {
     send: () => Promise<{ result: unknown }>,
     { recover, patience }: CallOptions<T> = {},
   ): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1, faults = 0; ; attempt++) {
       const tokens = this.#tokens;
       try {
         return parseReply(`${service}: ${call}`, reply, (await send()).result);
@@ -83,7 +83,7 @@ export class Session {
         const failure = toIbmError(service, call, error);
         const tokenRefused = failure.status === 401 && attempt < 3;
         const expected = patience && hasStatus(failure, ...patience.statuses) && attempt < patience.attempts;
-        if (!tokenRefused && !expected && !(failure.passing && attempt < usualAttempts)) throw failure;
+        if (!tokenRefused && !expected && !(failure.passing && ++faults < usualAttempts)) throw failure;
         if (tokenRefused && tokens === this.#tokens) this.#tokens = this.#newTokens();
         await this.#pause(attempt, failure);
       }

@@ -67,6 +67,7 @@ export function iamRows(cluster: Cluster, account: Account): Row[] {
       landmarks: serviceIds,
       get: async (state) => iam.serviceId(String(state.id)).then((found) => resource(found && describe(found))),
       match: async ({ name }) => cluster.adopt((await serviceIds(cluster.now)).filter((each) => each.name === name)),
+      twinsOf: async ({ id }) => findings(await cluster.twins(await serviceIds(cluster.now), id)),
       find: async (look) => findings(await cluster.judge(look, await serviceIds(look))),
     },
     {

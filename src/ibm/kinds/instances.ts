@@ -95,6 +95,15 @@ export function instanceRows(
         );
         return cluster.adopt(same, text(planned, 'resource_group_id'));
       },
+      async twinsOf({ id, service }) {
+        const isWorkspace = service === 'power-iaas';
+        const twins = await cluster.twins(await instances(now, isWorkspace ? service : 'cloud-object-storage'), id);
+        const held = twins.map(async (each) => ({
+          ...each,
+          heldBy: isWorkspace ? await holderOf(now, each.instance) : undefined,
+        }));
+        return findings(await Promise.all(held));
+      },
       find: async (look) => findings((await Promise.all([workspaces(look), storage(look)])).flat()),
     },
     {

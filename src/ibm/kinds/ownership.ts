@@ -2,6 +2,7 @@ import type { Resource } from '../../engine/kinds.js';
 import { Glance, type Look } from '../../engine/look.js';
 import { externalOwner, ownersIn, ownerTag, stageTag } from '../../engine/tags.js';
 import { ExitCode, InstallerError } from '../../errors.js';
+import { minutes } from '../../wait.js';
 import { unlessGone } from '../api/errors.js';
 import type { IbmCloud } from '../cloud.js';
 import { type Candidate, type Judged, type Judgement, resource } from './row.js';
@@ -65,7 +66,19 @@ export class Cluster {
     }
     const rank = ({ id, health }: Candidate) =>
       ['ready', 'pending', 'failed', 'deleting'].indexOf(health) + (this.inState(id) ? 0 : 0.5);
-    return resource(inPlace.toSorted((a, b) => rank(a) - rank(b))[0]);
+    // Of two that a repeated call made, the provider went on with the later.
+    return resource(inPlace.toSorted((a, b) => rank(a) - rank(b) || madeAt(b) - madeAt(a))[0]);
+  }
+
+  /** For `twinsOf`: the ones of ours that a repeat of the call which made `id` can have left. */
+  async twins<T extends Candidate>(all: T[], id: unknown): Promise<Judged<T>[]> {
+    const kept = all.find((each) => each.id === id);
+    if (!kept) return [];
+    const others = all.filter((each) => each.name === kept.name && each !== kept && !this.inState(each.id));
+    return this.judge(
+      this.now,
+      others.filter((each) => Math.abs(madeAt(each) - madeAt(kept)) < minutes(30)),
+    );
   }
 
   private async judgement(look: Look, candidate: Candidate): Promise<Judgement> {
@@ -150,6 +163,8 @@ export class Cluster {
     });
   }
 }
+
+const madeAt = ({ createdAt }: Candidate): number => Date.parse(createdAt ?? '');
 
 export function inTheWay({ kind, name, id }: Resource, why: string): InstallerError {
   return new InstallerError(ExitCode.infrastructure, `${kind} ${name} (${id}) already exists, and ${why}`, {

@@ -1,4 +1,4 @@
-import { ExitCode } from '../../../src/errors.js';
+import { allOrEveryError, ExitCode } from '../../../src/errors.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../../src/wait.js';
 import type { Session } from '../declare.js';
 import { type PoolInput, pools } from '../pools.js';
@@ -36,5 +36,5 @@ export async function fillEmptyPools(input: Input, { ibm }: Session, pace: Pace)
       );
     }
   };
-  await Promise.all([fill('private'), fill('public')]);
+  await allOrEveryError([fill('private'), fill('public')]);
 }

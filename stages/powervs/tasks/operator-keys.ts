@@ -31,10 +31,12 @@ export const operatorKeys = task({
       );
     }
 
+    const areOurs = !(await state.record('iam'))?.external;
     const minted = await Promise.all(
       operators.map(async (operator) => {
         // IAM shows a key only once, so one left by a run that died is of no use.
-        for (const { id } of await keysOf(iamIds[operator])) await iam.deleteApiKey(id);
+        const unrecorded = await (areOurs ? iam.apiKeys(iamIds[operator]) : keysOf(iamIds[operator]));
+        for (const { id } of unrecorded) await iam.deleteApiKey(id);
         return { operator, ...(await iam.createApiKey(iamIds[operator], name)) };
       }),
     );

@@ -1,3 +1,4 @@
+import { allOrEveryError } from '../../../src/errors.js';
 import { parseCrn } from '../../../src/ibm/crn.js';
 import { ownNames } from '../../../src/ibm/names.js';
 import { pointerTo } from '../../../src/openshift/ignition.js';
@@ -25,10 +26,10 @@ export const upload = task({
     const object = { bucket, key: 'bootstrap.ign' };
     const { instance } = parseCrn(crn);
 
-    // An earlier key stays until the instance goes: a machine may be booting from a URL that it signed.
-    const [key] = await Promise.all([
+    const content = fileIn((await assets.ignition()) ?? new Map(), 'bootstrap.ign');
+    const [key] = await allOrEveryError([
       cloud.resources.createHmacKey(instance, ownNames(cluster.infraId).signingKey),
-      storage.upload(object, fileIn((await assets.ignition()) ?? new Map(), 'bootstrap.ign')),
+      storage.upload(object, content),
     ]);
     await storage.checkKey(object, key);
 
