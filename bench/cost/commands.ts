@@ -6,6 +6,7 @@ import type { Sandbox } from '../../src/sandbox/host/client.js';
 import { print, printTable, progress } from '../support/report.js';
 import { Trial } from '../support/trial.js';
 import { addForeignResources } from './foreign.js';
+import type { Usage } from './probe.js';
 
 /** One cluster's life, in order. */
 const commands = [
@@ -43,9 +44,9 @@ async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise
     ['-c', '"$@"; exit', 'sh', ...node, ...trial.argumentsFor(command.split(' '))],
     { cwd: trial.dir, env: trial.env, extendEnv: false, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] },
   );
-  const { maxRSS, userCPUTime, systemCPUTime }: NodeJS.ResourceUsage = JSON.parse(stdio[3]);
+  const { maxRSS, userCPUTime, systemCPUTime, requests }: Usage = JSON.parse(stdio[3]);
   const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6;
-  return [(durationMs / 1000).toFixed(2), cpuSeconds.toFixed(2), Math.round(maxRSS / 1024), (await calls()) - before];
+  return [(durationMs / 1000).toFixed(2), cpuSeconds.toFixed(2), Math.round(maxRSS / 1024), requests, (await calls()) - before];
 }
 
 /** Ballast that does not compress, in ConfigMaps under the size that Kubernetes takes. */
@@ -83,6 +84,6 @@ export function costOfCommands(size: 'small' | 'large'): Promise<void> {
     print(
       `The ${size} input: bootstrap.ign of ${(ignitionBytes / 1e6).toFixed(1)} MB, ${workers} workers, foreign resources: ${foreign}.`,
     );
-    printTable(['Command', 'Seconds', 'CPU seconds', 'Peak MiB', 'API calls'], rows);
+    printTable(['Command', 'Seconds', 'CPU seconds', 'Peak MiB', 'Own calls', 'All calls'], rows);
   });
 }
