@@ -46,7 +46,13 @@ async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise
   );
   const { maxRSS, userCPUTime, systemCPUTime, requests }: Usage = JSON.parse(stdio[3]);
   const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6;
-  return [(durationMs / 1000).toFixed(2), cpuSeconds.toFixed(2), Math.round(maxRSS / 1024), requests, (await calls()) - before];
+  return [
+    (durationMs / 1000).toFixed(2),
+    cpuSeconds.toFixed(2),
+    Math.round(maxRSS / 1024),
+    requests,
+    (await calls()) - before,
+  ];
 }
 
 /** Ballast that does not compress, in ConfigMaps under the size that Kubernetes takes. */

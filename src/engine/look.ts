@@ -9,7 +9,11 @@ function remember<T>(answers: Answers, key: string, ask: () => Promise<T>): Prom
 export class Look {
   protected readonly current: Answers = new Map();
 
-  constructor(private readonly earlier: Answers = new Map()) {}
+  /** A poll only follows what earlier looks found. It may miss what is new, so it never shows that nothing is left. */
+  constructor(
+    private readonly earlier: Answers = new Map(),
+    readonly isPoll = false,
+  ) {}
 
   /** Asks once in this look. */
   once<T>(key: string, ask: () => Promise<T>): Promise<T> {
@@ -21,8 +25,8 @@ export class Look {
     return remember(this.earlier, key, ask);
   }
 
-  next(): Look {
-    return new Look(this.earlier);
+  next({ isPoll = false } = {}): Look {
+    return new Look(this.earlier, isPoll);
   }
 }
 

@@ -163,7 +163,7 @@ class Sweep {
     const { pace } = this.options;
     const allowedMs = pace.timeoutMs ?? limitMs;
     const deadline = Date.now() + allowedMs;
-    for (let look = new Look(), whole = true; ; look = look.next()) {
+    for (let look = new Look(), whole = true; ; look = look.next({ isPoll: !whole })) {
       pace.signal.throwIfAborted();
       const began = Date.now();
       await this.observe(look, whole);

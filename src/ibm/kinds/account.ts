@@ -17,6 +17,7 @@ export type PowerItem<K extends PowerList> = Item<PowerClient[K]>;
 export class Account {
   private readonly powerClients = new Map<string, PowerClient>();
   private readonly regions: VpcClient[];
+  private lastStorage: Instance[] = [];
 
   constructor(private readonly cluster: Cluster) {
     const { cloud, scope } = cluster;
@@ -25,8 +26,23 @@ export class Account {
     this.regions = [...new Map(clients.map((client) => [client.url, client])).values()];
   }
 
-  instances(look: Look, service: Service) {
-    return look.once(`instances ${service}`, () => this.cluster.cloud.resources.instances(service));
+  async instances(look: Look, service: Service): Promise<Instance[]> {
+    const isStorage = service === 'cloud-object-storage';
+    if (isStorage && look.isPoll) return this.storageToFollow(look);
+    const all = await look.once(`instances ${service}`, () => this.cluster.cloud.resources.instances(service));
+    if (isStorage) this.lastStorage = all;
+    return all;
+  }
+
+  /** Storage is of one kind with the workspace, whose minutes of deletion would read all its pages at every poll. */
+  private async storageToFollow(look: Look): Promise<Instance[]> {
+    const { cluster } = this;
+    const leads = await cluster.leads(look);
+    const near = this.lastStorage.filter(
+      ({ name, crn }) =>
+        cluster.is.registryStorage(name) || cluster.is.bootstrapStorage(name) || leads.has(crn) || cluster.inState(crn),
+    );
+    return flatMapAll(near, async ({ guid }) => [(await this.instance(look, guid)) ?? []].flat());
   }
 
   instance(look: Look, id: string) {
