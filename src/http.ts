@@ -1,20 +1,60 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
-import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { Client, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ExitCode, InstallerError, messageOf } from './errors.js';
 
-/** Routes HTTPS by the proxy variables of `env`, never by those of this process. */
-export function dispatcherFor(
-  env: Record<string, string | undefined>,
-  tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key'> = {},
-): Dispatcher {
+type Environment = Record<string, string | undefined>;
+
+function proxyIn(env: Environment): { httpsProxy: string; noProxy: string } {
   const given = env.HTTPS_PROXY || env.https_proxy || '';
   // Like Terraform and kubectl, take a bare host:port.
   const httpsProxy = given === '' || given.includes('://') ? given : `http://${given}`;
   if (httpsProxy && !URL.canParse(httpsProxy)) {
     throw new InstallerError(ExitCode.other, 'HTTPS_PROXY is not a URL. Write http://[user:password@]host:port');
   }
-  const noProxy = env.NO_PROXY || env.no_proxy || '';
-  return new EnvHttpProxyAgent({ httpProxy: '', httpsProxy, noProxy, connect: tls, requestTls: tls });
+  return { httpsProxy, noProxy: env.NO_PROXY || env.no_proxy || '' };
+}
+
+/** Routes HTTPS by the proxy variables of `env`, never by those of this process. */
+export function dispatcherFor(env: Environment, tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key'> = {}): Dispatcher {
+  return new EnvHttpProxyAgent({ httpProxy: '', ...proxyIn(env), connect: tls, requestTls: tls });
+}
+
+/** A plain connection, routed as `dispatcherFor` routes HTTPS. undici keeps its matching of NO_PROXY to itself. */
+export async function connectTo(
+  env: Environment,
+  { host, port }: { host: string; port: number },
+  signal: AbortSignal,
+): Promise<Duplex> {
+  const { httpsProxy, noProxy } = proxyIn(env);
+  const target = `${host}:${port}`;
+  const exempts = (entry: string): boolean =>
+    [host, target].some((name) => `.${name}`.endsWith(entry.replace(/^(\*?\.)?/, '.')));
+  if (
+    !httpsProxy ||
+    noProxy === '*' ||
+    noProxy
+      .toLowerCase()
+      .split(/[,\s]+/)
+      .some(exempts)
+  ) {
+    const socket = connect({ host, port });
+    await once(socket, 'connect', { signal }).catch((error) => {
+      socket.destroy();
+      throw error;
+    });
+    return socket;
+  }
+  const { origin, username, password } = new URL(httpsProxy);
+  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+  const headers = { host: target, ...(username && { 'proxy-authorization': `Basic ${login}` }) };
+  const proxy = new Client(origin);
+  const { statusCode, socket } = await proxy.connect({ path: target, headers, signal }).finally(() => proxy.destroy());
+  if (statusCode === 200) return socket;
+  socket.on('error', () => undefined).destroy();
+  throw new Error(`the proxy answered ${statusCode}`);
 }
 
 /** `fetch` says only "fetch failed" and keeps the reason further down. */

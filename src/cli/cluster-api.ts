@@ -3,7 +3,7 @@ import { asActivity } from '../engine/activity.js';
 import type { Access } from '../engine/events.js';
 import { kindsOf } from '../engine/stack/states.js';
 import { survey } from '../engine/sweep.js';
-import { ExitCode, InstallerError } from '../errors.js';
+import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { connectKube, type Kube } from '../openshift/kube.js';
 import { kubeconfigFile, passwordFile } from '../openshift/layout.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../openshift/waits.js';
@@ -25,12 +25,28 @@ async function withKube<T>({ assets, env }: Site, use: (kube: Kube) => Promise<T
   }
 }
 
-export function awaitBootstrap(site: Site): Promise<void> {
-  return asActivity(site, { name: 'bootstrap-complete' }, async (pace) => {
-    await withKube(site, (kube) => waitForBootstrap(kube, pace));
-    await site.state.mark('bootstrap-complete');
-    return 'done';
-  });
+export async function awaitBootstrap(site: Site): Promise<void> {
+  try {
+    await asActivity(site, { name: 'bootstrap-complete' }, async (pace) => {
+      await withKube(site, (kube) => waitForBootstrap(kube, pace));
+      await site.state.mark('bootstrap-complete');
+      return 'done';
+    });
+  } catch (error) {
+    const timedOut = error instanceof InstallerError && error.exitCode === ExitCode.bootstrap;
+    if (timedOut && !site.pacing.signal.aborted) await tryToGather(site);
+    throw error;
+  }
+}
+
+/** Its own failure must not take the place of the one that it looks into. */
+async function tryToGather(site: Site): Promise<void> {
+  try {
+    const { gather } = await import('./gather.js');
+    await gather(site, await bootstrapNeed(site));
+  } catch (error) {
+    site.emit({ type: 'message', level: 'warn', message: `No bundle was gathered: ${messageOf(error)}` });
+  }
 }
 
 export async function awaitInstall(site: Site): Promise<Access> {

@@ -126,6 +126,15 @@ export function buildProgram(start: Start): Command {
     });
 
   program
+    .command('gather')
+    .description('collect what explains a failure')
+    .command('bootstrap')
+    .description("bundle the logs and the cloud's state, and name the likely cause")
+    .option('--ssh-from <cidr>', 'add the node logs, opening SSH to this source meanwhile')
+    .option('--key <path>', "the private SSH key (default: ssh's own)")
+    .action(long(() => import('./commands/gather.js'), 'gatherBootstrap'));
+
+  program
     .command('validate')
     .description('check the config, then the account')
     .option('--offline', 'check only the config')

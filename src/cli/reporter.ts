@@ -59,6 +59,11 @@ export class Reporter {
     const isProgress = event.type.startsWith('step-');
     if (isProgress && (this.kind === 'query' || (this.live && event.type !== 'step-finished'))) return;
     if (event.type === 'summary') this.write(process.stdout, linesOf(event));
+    else if (event.type === 'gathered')
+      this.write(
+        process.stdout,
+        linesOf(event).map((line) => withPlace(line, this.options)),
+      );
     else if (this.shows(level)) this.write(process.stderr, painted(event, linesOf(event)));
   };
 

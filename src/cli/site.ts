@@ -20,6 +20,7 @@ import type { Invocation } from './invocation.js';
 import { loadConfig, loadSettings, secretsIn } from './load-config.js';
 import { openState } from './open-state.js';
 import { joinSandbox, rememberSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
+import { closeLeftoverSshAccess } from './ssh-access.js';
 import { outputFiles } from './stage-flags.js';
 import { cacheDir, logIn, realCloud, type Surroundings } from './surroundings.js';
 
@@ -93,13 +94,15 @@ export async function openSite(
   const assets = new Assets({ dir, state, config, configSource, program, sharesImage });
   const ownPlatform = await powerVs({ config, state, assets, settings, ibm });
   const platform = await withExternalStages(ownPlatform, state, files);
-  return {
+  const site: Site = {
     ...{ dir, config, settings, assets, ibm, env, state, platform, ownPlatform },
     userTags: settings.tags,
     terraform: once(() => terraformFor(invocation, surroundings)),
     emit: reporter.emit,
     pacing: { signal, interval, timeoutMs: options.timeout },
   };
+  await closeLeftoverSshAccess(site, { online });
+  return site;
 }
 
 async function terraformFor({ options, reporter, signal }: Invocation, surroundings: Surroundings): Promise<Terraform> {

@@ -18,6 +18,7 @@ export type Event =
       access?: Access | undefined;
       timeline?: string | undefined;
     }
+  | { type: 'gathered'; bundle: string; causes: { problem: string; next: string }[] }
   | { type: 'error'; exitCode: number; message: string; next?: string | undefined; timeline?: string | undefined };
 
 /** How to get into a finished cluster. The last two are paths. */

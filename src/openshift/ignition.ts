@@ -59,3 +59,14 @@ export function pointerTo(url: string, hash: string, { proxy, additionalTrustBun
     },
   });
 }
+
+const pointerSchema = z.object({
+  ignition: z.object({ config: z.object({ replace: z.object({ source: z.url() }) }) }),
+});
+
+/** The expiring URL in the bootstrap machine's user data. */
+export function sourceOfPointer(pointer: string): string {
+  const source = parseJson(pointer, pointerSchema)?.ignition.config.replace.source;
+  if (!source) throw new Error("The bootstrap machine's user data points at no URL");
+  return source;
+}

@@ -16,6 +16,14 @@ export const elapsed = (seconds: number): string =>
 const timelineIn = ({ timeline }: { timeline?: string | undefined }): string[] =>
   timeline ? [`Timeline: ${timeline}`] : [];
 
+/** The likely one comes last, where a reader's eye lands. */
+export function causeLines([likely, ...others]: Extract<Event, { type: 'gathered' }>['causes']): string[] {
+  return [
+    ...others.map(({ problem }) => `Also found: ${problem}`),
+    likely ? `Likely cause: ${likely.problem} ${likely.next}` : 'Likely cause: none. Bootstrap is complete.',
+  ];
+}
+
 /** An event as plain text. */
 export function linesOf(event: Event): string[] {
   switch (event.type) {
@@ -31,6 +39,8 @@ export function linesOf(event: Event): string[] {
       return [`${event.step}: ${event.action} ${event.resource}`];
     case 'message':
       return [`${event.level === 'warn' ? 'Warning: ' : ''}${event.step ? `${event.step}: ` : ''}${event.message}`];
+    case 'gathered':
+      return [`Bundle: ${event.bundle}`, ...causeLines(event.causes)];
     case 'error':
       return [`Error: ${event.message}`, ...(event.next ? [`Next: ${event.next}`] : []), ...timelineIn(event)];
     case 'summary': {

@@ -64,6 +64,7 @@ export const faultsSchema = z.strictObject({
   dhcpNetworkOutlivesServer: z.boolean().default(false),
   portsLinger: z.boolean().default(false),
   compositeWorkspaces: z.boolean().default(false),
+  sshServerPort: z.int().min(1).max(65535).optional(),
   ageUrlsHours: z.number().nonnegative().default(0),
   ageCertificatesHours: z.number().nonnegative().default(0),
 });

@@ -68,6 +68,8 @@ function recordsFor(tables: Tables, vpcId: string | undefined): DnsRecord[] {
 function resolve(tables: Tables, source: Source, host: string): Balancer {
   const records = recordsFor(tables, resolverVpcOf(tables, source));
   let name = host.toLowerCase();
+  const itself = tables.balancers.find({ hostname: name });
+  if (itself) return itself;
   for (let hops = 0; hops < longestAliasChain; hops++) {
     const record = records.find((each) => each.name === name) ?? records.find((each) => serves(each, name));
     if (!record) break;

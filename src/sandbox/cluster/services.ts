@@ -1,6 +1,7 @@
 import type { Pool } from '../account/model.js';
 import { type Guest, hasReached, type Simulation } from './state.js';
 
+export const sshPort = 22;
 export const apiPort = 6443;
 export const machineConfigPort = 22623;
 
@@ -17,7 +18,7 @@ const healthPaths: Record<number, string[]> = {
 };
 
 export function listensOn(simulation: Simulation, guest: Guest, port: number): boolean {
-  if (port === 22) return true;
+  if (port === sshPort) return true;
   const controlPlanePort = port === apiPort || port === machineConfigPort;
   if (guest.role === 'bootstrap') return controlPlanePort;
   const cluster = simulation.clusters.get(guest.clusterId);

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { createServer as createTlsServer, type Server } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../errors.js';
 import type { Balancing } from '../balancing.js';
 import type { Blueprint } from '../blueprint.js';
-import { apiPort } from '../services.js';
+import { apiPort, sshPort } from '../services.js';
 import type { Cluster, Simulation } from '../state.js';
 import { answer } from './handler.js';
 
@@ -28,7 +28,7 @@ function apiServer(simulation: Simulation, started: Cluster): Server {
   });
 }
 
-/** An HTTP proxy on loopback that leads to the simulated clusters' APIs and nowhere else. */
+/** An HTTP proxy on loopback that leads to the simulated clusters' APIs and SSH ports, and nowhere else. */
 export async function startProxy(
   simulation: Simulation,
   balancing: Balancing,
@@ -36,29 +36,48 @@ export async function startProxy(
   const apiServers = new WeakMap<Blueprint, Server>();
   const tunnels = new Set<Duplex>();
 
-  function serverFor(host: string): Server {
+  function serverFor(host: string): (socket: Duplex) => void {
     balancing.checkMembers();
     const { guest, port } = balancing.connectAsUser(host, apiPort);
     const cluster = simulation.clusters.get(guest.clusterId);
     if (!cluster || port !== apiPort) throw new Error(`it leads to ${guest.address}:${port}, which is no API server`);
     const server = apiServers.get(cluster.blueprint) ?? apiServer(simulation, cluster);
     apiServers.set(cluster.blueprint, server);
-    return server;
+    return (socket) => server.emit('connection', socket);
+  }
+
+  /** The simulated machines run no programs, so a server on loopback stands in for the bootstrap machine's. */
+  function sshServerFor(host: string): (socket: Duplex) => void {
+    balancing.checkMembers();
+    const { guest, port } = balancing.connectAsUser(host, sshPort);
+    if (guest.role !== 'bootstrap' || port !== sshPort)
+      throw new Error(`it leads to ${guest.address}:${port}, not to the bootstrap machine's SSH`);
+    const { sshServerPort } = simulation.account.faults;
+    if (!sshServerPort)
+      throw new Error('the simulated machines run no SSH server, and faults.json names no sshServerPort');
+    return (socket) => {
+      const server = connect(sshServerPort, '127.0.0.1').on('error', () => socket.destroy());
+      socket
+        .on('close', () => server.destroy())
+        .pipe(server)
+        .pipe(socket);
+    };
   }
 
   function tunnel({ url: target = '' }: IncomingMessage, socket: Duplex, head: Buffer): void {
     tunnels.add(socket);
     socket.on('close', () => tunnels.delete(socket)).on('error', () => socket.destroy());
     const host = /^(api\.[a-z0-9.-]+):6443$/.exec(target)?.[1];
-    if (!host) {
+    const sshHost = /^([a-z0-9.-]+):22$/.exec(target)?.[1];
+    if (!host && !sshHost) {
       refuse(socket, 403, 'The sandbox reaches only the API of its clusters.');
       return;
     }
     try {
-      const server = serverFor(host);
+      const serve = sshHost ? sshServerFor(sshHost) : serverFor(host ?? '');
       socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
       if (head.length > 0) socket.unshift(head);
-      server.emit('connection', socket);
+      serve(socket);
     } catch (error) {
       simulation.note(target, `a client could not connect: ${messageOf(error)}`);
       refuse(socket, 502, messageOf(error));
