@@ -4,9 +4,10 @@ import { collectEvidence, type Evidence, knownValues } from '../../stages/powerv
 import type { Cluster } from '../../stages/powervs/values.js';
 import { statusOf } from '../engine/status.js';
 import { ExitCode, InstallerError } from '../errors.js';
-import { inScratchFolder, readIfPresent, writePrivate } from '../files.js';
+import { readIfPresent, writePrivate } from '../files.js';
 import { packBundle } from '../gather/bundle.js';
 import { toJson } from '../json.js';
+import { inScratchFolder } from '../scratch.js';
 import { evidenceLines } from './render/evidence.js';
 import { causeLines } from './render/lines.js';
 import type { Site } from './site.js';
