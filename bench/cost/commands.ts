@@ -2,7 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { ExitCode } from '../../src/errors.js';
 import type { Sandbox } from '../../src/sandbox/host/client.js';
+import { minutes, NotYet, seconds, waitUntil } from '../../src/wait.js';
 import { print, printTable, progress } from '../support/report.js';
 import { Trial } from '../support/trial.js';
 import { addForeignResources } from './foreign.js';
@@ -65,6 +67,16 @@ async function addManifests(dir: string): Promise<void> {
   }
 }
 
+async function awaitWorkers(sandbox: Sandbox, count: number): Promise<void> {
+  const pace = { signal: new AbortController().signal, interval: (ms: number) => ms, waitingFor: progress };
+  await waitUntil(pace, { everyMs: seconds(1), limitMs: minutes(5), exitCode: ExitCode.other }, async () => {
+    const made = (await sandbox.inventory()).filter(
+      ({ kind, name }) => kind === 'ibm_pi_instance' && name.includes('-worker-'),
+    );
+    return made.length >= count || new NotYet(`${count - made.length} more workers`);
+  });
+}
+
 export function costOfCommands(size: 'small' | 'large'): Promise<void> {
   const workers = size === 'large' ? large.workers : 3;
   return Trial.with({ 'compute.0.replicas': workers }, async (trial) => {
@@ -78,6 +90,11 @@ export function costOfCommands(size: 'small' | 'large'): Promise<void> {
     let ignitionBytes = 0;
     const rows = [];
     for (const [index, command] of commands.entries()) {
+      // A pool takes 50 members, so the ingress of so many workers never becomes ready. Only their machines matter here.
+      if (size === 'large' && command === 'wait-for install-complete') {
+        await awaitWorkers(sandbox, workers);
+        continue;
+      }
       const figures = await measure(trial, sandbox, command);
       progress(`${size}: ${command}: ${figures.join(' ')}`);
       rows.push([
