@@ -7,7 +7,7 @@ export type Event =
   | { type: 'step-started'; step: string; stage?: string | undefined; after?: string[] | undefined }
   | { type: 'step-waiting'; step: string; what: string }
   | { type: 'step-finished'; step: string; stage?: string | undefined; result: StepResult; seconds: number }
-  | { type: 'resource-started'; step: string; resource: string; at?: string | undefined }
+  | { type: 'resource-started'; step: string; resource: string; after?: string[]; at?: string | undefined }
   | { type: 'resource'; step: string; action: ResourceAction; resource: string; at?: string | undefined }
   | { type: 'message'; level: 'debug' | 'info' | 'warn'; message: string; step?: string }
   | {

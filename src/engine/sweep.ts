@@ -21,7 +21,8 @@ export interface Left extends Ours {
 export interface SweepOptions {
   stages?: readonly string[] | undefined;
   pace: Pace;
-  onDeleting?(resource: Ours): void;
+  /** `after` holds those that had to go first. */
+  onDeleting?(resource: Ours, after: Ours[]): void;
   /** Awaited before each round of deletes. */
   beforeDeleting?(): Promise<void>;
   /** The sweep has ended with resources left, and its last look showed that no delete took effect. */
@@ -47,6 +48,8 @@ const mostRepeats = 3;
 const limitMs = minutes(60);
 
 const keyOf = ({ kind, id }: Kept): string => `${kind} ${id}`;
+const isAmong = ({ kind, role }: Finding, words: string[] = []): boolean =>
+  words.some((word) => word === kind || word === role);
 const asKept = ({ kind, id, name, reason }: Finding): Kept => ({ kind, id, name, reason });
 const asOurs = (finding: Finding): Ours => ({ ...asKept(finding), stage: finding.stage });
 
@@ -100,9 +103,7 @@ class Picture {
 
   before({ after }: Finding): Finding[] {
     if (!after) return [];
-    return this.all.filter(
-      ({ verdict, kind, role }) => verdict === 'ours' && after.some((word) => word === kind || word === role),
-    );
+    return this.all.filter((other) => other.verdict === 'ours' && isAmong(other, after));
   }
 
   /** Why a resource cannot go however long we wait. `failures` holds those that were tried in vain. */
@@ -147,7 +148,7 @@ export function sweep(kinds: readonly Kind[], options: SweepOptions): Promise<Sw
 }
 
 class Sweep {
-  private readonly deleted: Ours[] = [];
+  private readonly deleted: Finding[] = [];
   /** Deletions under way, ours or an earlier run's. */
   private readonly going = new Map<string, { since: number; times: number }>();
   private readonly refusals = new Map<string, string>();
@@ -207,9 +208,9 @@ class Sweep {
       );
     }
     const present = new Set([...this.picture.targets, ...this.picture.kept].map(keyOf));
-    for (const gone of known.filter((finding) => !present.has(keyOf(finding))).map(asOurs)) {
+    for (const gone of known.filter((finding) => !present.has(keyOf(finding)))) {
       this.deleted.push(gone);
-      this.options.onDeleted(gone);
+      this.options.onDeleted(asOurs(gone));
       this.lastMovement = Date.now();
     }
     for (const finding of this.open.filter(({ health }) => health === 'deleting')) {
@@ -235,7 +236,7 @@ class Sweep {
       this.failures.set(key, `it is still ${finding.status ?? 'there'} after ${mostRepeats} accepted deletes`);
       return false;
     }
-    this.options.onDeleting?.(asOurs(finding));
+    this.options.onDeleting?.(asOurs(finding), this.deleted.filter((gone) => isAmong(gone, finding.after)).map(asOurs));
     try {
       const refusal = await finding.remove();
       if (refusal) {
@@ -264,6 +265,6 @@ class Sweep {
         (mention(this.picture.before(finding)) || `it was not gone after ${prettyMs(allowedMs)}`),
     }));
     if (left.length > 0 && this.deleted.length + this.going.size === 0) await this.options.onUntouched?.();
-    return { deleted: this.deleted, kept: this.picture.kept, left };
+    return { deleted: this.deleted.map(asOurs), kept: this.picture.kept, left };
   }
 }

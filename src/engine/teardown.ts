@@ -6,7 +6,7 @@ import { asActivity } from './activity.js';
 import type { StepResult } from './events.js';
 import { ownStages } from './external.js';
 import type { Installation } from './installation.js';
-import type { Kind } from './kinds.js';
+import { type Kind, mention } from './kinds.js';
 import { destroyPart, destroyStack } from './stack/destroy.js';
 import { kindsOf } from './stack/states.js';
 import { isStack, type Stack } from './steps.js';
@@ -26,7 +26,13 @@ export function sweepClean(
     const { deleted, kept, left } = await sweep(kinds, {
       ...options,
       pace,
-      onDeleting: ({ kind, name }) => emit({ type: 'resource-started', step, resource: `${kind} ${name}` }),
+      onDeleting: (resource, after) =>
+        emit({
+          type: 'resource-started',
+          step,
+          resource: mention([resource]),
+          after: after.map((gone) => mention([gone])),
+        }),
       onDeleted: ({ kind, name }) => emit({ type: 'resource', step, action: 'deleted', resource: `${kind} ${name}` }),
     });
     for (const { kind, name, reason } of kept)

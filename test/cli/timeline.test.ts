@@ -51,6 +51,12 @@ test('in any graph whose steps start when they can, the critical steps add up to
 test('inside a step, the path leads back from the resource that ended last', () => {
   const bars = [bar('vpc', 0, 5), bar('gateway', 0, 20), bar('subnet', 5, 9), bar('connection', 21, 50)];
   expect(criticalBars(step('network', 0, 51, [], bars)).map(({ label }) => label)).toEqual(['gateway', 'connection']);
+  bars[3].after = ['subnet'];
+  expect(criticalBars(step('sweep', 0, 51, [], bars)).map(({ label }) => label)).toEqual([
+    'vpc',
+    'subnet',
+    'connection',
+  ]);
 });
 
 test("resources take Terraform's times, a wait ends with the step's next word, and a failure leaves bars unfinished", () => {

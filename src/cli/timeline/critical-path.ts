@@ -16,5 +16,6 @@ function chain<T extends Span>(spans: readonly T[], mayHold: (earlier: T, later:
 export const criticalSteps = (steps: readonly StepRun[]): StepRun[] =>
   chain(steps, ({ name }, { after }) => !after?.length || after.includes(name));
 
-/** Terraform and the sweep start a resource as soon as they can, so it was held up by the last to end before it. */
-export const criticalBars = ({ bars }: StepRun): Bar[] => chain(bars, () => true);
+/** Terraform does not say what a resource needs. It starts each as soon as it can, so the last to end held it up. */
+export const criticalBars = ({ bars }: StepRun): Bar[] =>
+  chain(bars, ({ label }, { after }) => after?.includes(label) ?? true);

@@ -9,6 +9,8 @@ export interface Span {
 export interface Bar extends Span {
   kind: 'resource' | 'wait';
   label: string;
+  /** The labels of the bars that it needs, where the step knows them. */
+  after?: string[] | undefined;
   /** It failed, or the run stopped first. */
   unfinished?: boolean;
 }
@@ -41,7 +43,7 @@ export class Recording {
     if (event.type === 'step-waiting') {
       // A step also says which of its resources it waits for, sometimes late. Those have their own bars.
       const isRepeat = step.bars.some(({ kind, label }) => kind === 'resource' && event.what.includes(label));
-      if (underWay.length === 0 && !isRepeat) this.begin(step, 'wait', event.what, now);
+      if (underWay.length === 0 && !isRepeat) this.begin(step, { kind: 'wait', label: event.what, from: now });
       return;
     }
 
@@ -54,15 +56,16 @@ export class Recording {
     if (event.type !== 'resource-started' && event.type !== 'resource') return;
     const at = event.at ? Date.parse(event.at) : now;
     const bar = underWay.find(({ label }) => label === event.resource);
-    if (event.type === 'resource-started' && !bar) this.begin(step, 'resource', event.resource, at);
+    if (event.type === 'resource-started' && !bar)
+      this.begin(step, { kind: 'resource', label: event.resource, after: event.after, from: at });
     if (event.type === 'resource' && bar) {
       Object.assign(bar, { to: at, unfinished: event.action === 'failed' });
       this.open.delete(bar);
     }
   }
 
-  private begin(step: StepRun, kind: Bar['kind'], label: string, from: number): void {
-    const bar = { kind, label, from, to: from };
+  private begin(step: StepRun, start: Omit<Bar, 'to'>): void {
+    const bar = { ...start, to: start.from };
     step.bars.push(bar);
     this.open.add(bar);
   }
