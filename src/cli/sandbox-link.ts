@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
-import type { InstallConfig } from '../config/types.js';
+import type { InstallConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { withoutIbmSettings } from '../ibm/provider.js';
 import { toJson } from '../json.js';
@@ -51,9 +51,15 @@ export async function joinSandbox(
   { options, reporter, defer }: Invocation,
   dir: string,
   config?: InstallConfig,
+  { apiAllowedCidrs }: Partial<Settings> = {},
 ): Promise<Sandbox> {
   const { connectSandbox } = await import('../sandbox/host/client.js');
-  const existing = config && { ...config.platform, baseDomain: config.baseDomain, publish: config.publish };
+  const existing = config && {
+    ...config.platform,
+    baseDomain: config.baseDomain,
+    publish: config.publish,
+    apiAllowedCidrs,
+  };
   const sandbox = await connectSandbox({ dir, speed: options.sandboxSpeed, existing });
   defer(sandbox.release);
   reporter.speed = sandbox.speed;

@@ -6,6 +6,7 @@ import { withExternalStages } from '../engine/external.js';
 import type { Installation, Platform } from '../engine/installation.js';
 import { allOrEveryError } from '../errors.js';
 import type { IbmCloud } from '../ibm/cloud.js';
+import { endpointsFor } from '../ibm/endpoints.js';
 import { providerEnvironment, withoutIbmSettings } from '../ibm/provider.js';
 import { once } from '../once.js';
 import { Assets } from '../openshift/assets.js';
@@ -80,7 +81,9 @@ export async function openSite(
   // Once there is a cluster, what has gone from the account stays gone.
   const toSeed = (await state.identity()) ? undefined : config;
   const surroundings =
-    sandboxDir && online ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed)) : realCloud();
+    sandboxDir && online
+      ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings))
+      : realCloud(endpointsFor(config.platform.serviceEndpoints));
 
   const { env, interval } = surroundings;
   const ibm = once(() => logIn(invocation, surroundings));

@@ -20,10 +20,10 @@ export interface Surroundings {
 
 export const cacheDir = envPaths('installer', { suffix: '' }).cache;
 
-export function realCloud(): Surroundings {
+export function realCloud(endpoints: Endpoints = {}): Surroundings {
   return {
     apiKey: () => findApiKey(process.env),
-    endpoints: {},
+    endpoints,
     env: withoutIbmSettings(process.env),
     terraformEnv: {},
     providerCacheDir: cacheDir,

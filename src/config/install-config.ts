@@ -97,11 +97,12 @@ function checkAcrossFields(document: Document, problems: Problems): void {
   if (document.compute && document.compute.length > 1) {
     problems.add(['compute', 1], 'is a second compute pool. Keep one, named worker');
   }
-  if (document.publish === 'Internal' && !document.platform?.powervs?.vpcName) {
-    problems.warn(
-      ['publish'],
-      'Internal needs an existing VPC from OpenShift 4.19. Name it in platform.powervs.vpcName',
-    );
+  if (
+    document.publish === 'Internal' &&
+    !document.platform?.powervs?.vpcName &&
+    !problems.touches(['platform', 'powervs', 'vpcName'])
+  ) {
+    problems.add(['publish'], 'Internal needs an existing VPC. Name it in platform.powervs.vpcName');
   }
   checkProxy(document.proxy, problems);
 }

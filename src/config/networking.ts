@@ -17,7 +17,7 @@ export function overlap(a: string, b: string): boolean {
   return first.match(second, Math.min(firstPrefix, secondPrefix));
 }
 
-function cidrWhere(problemWithPrefix?: (prefix: number) => string | undefined): z.ZodString {
+export function cidrWhere(problemWithPrefix?: (prefix: number) => string | undefined): z.ZodString {
   const fix = 'Write an IPv4 network such as 192.168.0.0/24';
   return textWhere((value) => {
     if (ipaddr.IPv6.isValidCIDR(value)) return `is IPv6, which Power VS clusters do not support. ${fix}`;

@@ -4,7 +4,16 @@ import { apiKey } from './credentials.js';
 import { oneOf, present, refused, text, textWhere } from './fields.js';
 import { sizeSchema } from './pools.js';
 import type { Path, Problems } from './problems.js';
-import { regionNames, regionOfZone, regions, vpcRegionNames, zoneNames } from './regions.js';
+import {
+  type Region,
+  regionNamed,
+  regionNames,
+  regionOfZone,
+  regions,
+  stemOfZone,
+  vpcRegionNames,
+  zoneNames,
+} from './regions.js';
 import type { PowerVsPlatform } from './types.js';
 
 const serviceNames = [
@@ -30,11 +39,17 @@ const endpointUrl = textWhere((value) =>
     : 'is not a service URL. Write https://host, with no path but a version such as /v1',
 );
 
+const knownZone = oneOf(zoneNames);
+/** IBM opens zones more often than this table changes. */
+const zoneName = textWhere((value) =>
+  stemOfZone(value) ? undefined : knownZone.safeParse(value).error?.issues[0]?.message,
+).describe(`Use one of ${zoneNames.join(', ')}`);
+
 const retiredFor = (name: string) => refused(`is a retired name. Rename it to "${name}"`);
 const mistakenFor = (name: string) => refused(`is not a known field. Did you mean "${name}"?`);
 
 const powerVsSchema = z.object({
-  zone: oneOf(zoneNames),
+  zone: zoneName,
   region: text.optional(),
   powervsResourceGroup: text.describe('Name an existing resource group, such as Default'),
   userID: text.optional(),
@@ -94,7 +109,7 @@ export function resolvePlatform(
     return undefined;
   }
   const { zone, powervsResourceGroup: resourceGroup } = given;
-  const region = zone ? regionOfZone(zone) : undefined;
+  const region = zone ? (regionOfZone(zone) ?? regionOfNewZone(zone, given.region, problems)) : undefined;
   if (given.region && (region ? given.region !== region.name : !regionNames.includes(given.region))) {
     problems.add(
       at('region'),
@@ -134,6 +149,23 @@ export function resolvePlatform(
     serviceEndpoints: present(endpoints).flatMap(({ name, url }) => (name && url ? [{ name, url }] : [])),
     clusterOSImage: given.clusterOSImage,
   };
+}
+
+function regionOfNewZone(zone: string, given: string | undefined, problems: Problems): Region | undefined {
+  const region = regionNamed(stemOfZone(zone)) ?? regionNamed(given);
+  if (region) {
+    const known = Object.keys(region.zones).join(', ');
+    problems.warn(
+      at('zone'),
+      `${zone} is not among the known zones of ${region.name} (${known}). It is taken for a newer one`,
+    );
+  } else {
+    problems.add(
+      at('zone'),
+      `${zone} is not a known zone. Use one of ${zoneNames.join(', ')}, or give a newer zone's region`,
+    );
+  }
+  return region;
 }
 
 function whatIsWrong(region: string): string {

@@ -96,3 +96,10 @@ export const sysTypeNames = [...new Set(regions.flatMap((region) => Object.value
 export function regionOfZone(zone: string): Region | undefined {
   return regions.find((region) => Object.hasOwn(region.zones, zone));
 }
+
+export const regionNamed = (name: string | undefined): Region | undefined =>
+  regions.find((region) => region.name === name);
+
+/** A zone is named after its city or region, with a number: dal14, eu-de-2. Gives the part before the number. */
+export const stemOfZone = (zone: string): string | undefined =>
+  /^([a-z]{3})\d\d$|^([a-z]{2}-[a-z]+)-\d$/.exec(zone)?.slice(1).find(Boolean);

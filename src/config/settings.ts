@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { check } from './check.js';
 import { oneOf, present, textWhere } from './fields.js';
+import { cidrWhere } from './networking.js';
 import { quoted } from './problems.js';
 import { type InstallConfig, lifecycles, type Settings } from './types.js';
 import { parseYamlFile } from './yaml-file.js';
@@ -10,6 +11,8 @@ export type { Settings } from './types.js';
 
 /** IBM allows 1000 on a resource, and the owner and stage tags take two. */
 const mostTags = 998;
+/** A security group takes 250 rules. */
+const mostCidrs = 240;
 
 const tag = z
   .string({ error: 'must be text. Write key:value with no space after the colon, or put the tag in quotes' })
@@ -40,6 +43,7 @@ export function settingsSchema(stages: readonly string[]) {
     tags: z.array(tag).optional().describe('Tags for every resource that takes them, such as team:payments'),
     lifecycles: perStage(oneOf(lifecycles)).describe('By stage, whether it is applied, only checked or left alone'),
     outputs: perStage(paths).describe('By stage that someone else made, the files of its `terraform output -json`'),
+    apiAllowedCidrs: z.array(cidrWhere()).optional().describe('The only networks that may reach the API on port 6443'),
     image: oneOf(['shared']).optional().describe('Share the boot image between the clusters of an existing workspace'),
   });
 }
@@ -54,6 +58,10 @@ export function parseSettings(
   const given = check(settingsSchema(stages), data, problems);
   const tags = [...new Set(present(given.tags))];
   if (tags.length > mostTags) problems.add(['tags'], `has ${tags.length} tags. Use at most ${mostTags}`);
+  const cidrs = given.apiAllowedCidrs?.length;
+  if (cidrs === 0)
+    problems.add(['apiAllowedCidrs'], 'is empty, which would admit nobody. List a network, or remove it');
+  if (cidrs && cidrs > mostCidrs) problems.add(['apiAllowedCidrs'], `has ${cidrs} networks. Use at most ${mostCidrs}`);
   if (problems.found) throw problems.toError();
   // With no problem found, nothing was taken out.
   return { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags };

@@ -60,4 +60,6 @@ export interface Settings {
   /** `terraform output -json` files of stages that someone else made, with the paths as written. */
   outputs: Record<string, string[]>;
   image?: 'shared';
+  /** Unset means anyone, or all private addresses for an Internal cluster. */
+  apiAllowedCidrs?: string[];
 }

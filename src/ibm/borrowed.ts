@@ -35,6 +35,7 @@ export interface Borrowed {
 }
 
 export const ingressPorts = [80, 443];
+export const anywhere = '0.0.0.0/0';
 
 export async function findBorrowed(cloud: IbmCloud, wanted: Borrowing): Promise<Borrowed> {
   const [workspace, vpc] = await Promise.all([
@@ -92,16 +93,17 @@ async function findVpc(cloud: IbmCloud, wanted: Borrowing, nameOrId: string): Pr
   const subnetIds = [...new Set((named.length > 0 ? named : expected).map((subnet) => subnet.id))].sort();
   const { ingressRule } = ownNames(wanted.infraId);
   const openPorts = ingressPorts.filter((port) =>
-    rules.some((rule) => rule.name !== ingressRule(port) && admitsAnyone(rule, port)),
+    rules.some((rule) => rule.name !== ingressRule(port) && admits(rule, port, anywhere)),
   );
   return { id: vpc.id, crn: vpc.crn, defaultGroupId, subnetIds, openPorts };
 }
 
-export function admitsAnyone(rule: Rule, port: number): boolean {
-  const anywhere = [rule.remote, rule.local].every((side) => !side || side.cidr_block === '0.0.0.0/0');
+export function admits(rule: Rule, port: number, source: string): boolean {
+  const [remote, local] = [rule.remote, rule.local].map((side) => (side ? side.cidr_block : anywhere));
+  const fromThere = local === anywhere && (remote === anywhere || remote === source);
   const tcp = ['tcp', 'icmp_tcp_udp', 'any'].includes(rule.protocol);
   const inRange = (rule.port_min ?? 1) <= port && port <= (rule.port_max ?? 65535);
-  return rule.direction === 'inbound' && anywhere && tcp && inRange;
+  return rule.direction === 'inbound' && fromThere && tcp && inRange;
 }
 
 export const carriesTraffic = ({ status }: GatewayConnection): boolean => status === 'attached' || status === 'pending';

@@ -1,6 +1,7 @@
 import { cisClient } from './api/cis.js';
 import { iamClient } from './api/iam.js';
 import { powerClient, type WorkspaceRef } from './api/power.js';
+import { privateDnsClient } from './api/private-dns.js';
 import { resourcesClient } from './api/resources.js';
 import { type Connection, Session } from './api/session.js';
 import { storageClient } from './api/storage.js';
@@ -23,6 +24,7 @@ export function connectIbm(connection: Connection) {
     transit: transitClient(session),
     cis: cisClient(session),
     zones: zonesClient(session),
+    privateDns: (instanceGuid: string) => privateDnsClient(session, instanceGuid),
     power: (workspace: WorkspaceRef) => powerClient(session, workspace),
     vpc: (region: string) =>
       vpcClient(session, session.endpoint('IBMCLOUD_IS_NG_API_ENDPOINT', `https://${region}.iaas.cloud.ibm.com/v1`)),

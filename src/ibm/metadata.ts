@@ -15,6 +15,7 @@ const metadataSchema = z.object({
     .object({
       BaseDomain: text,
       cisInstanceCRN: text,
+      dnsInstanceCRN: text,
       vpcRegion: text,
       zone: text,
       serviceInstanceGUID: text,
@@ -30,12 +31,13 @@ export function scopeInMetadata(content: Buffer, file: string): Scope {
   if (!metadata) throw new InstallerError(ExitCode.config, `${file} is not JSON with an "infraID".`);
   const { infraID: infraId, clusterName, powervs } = metadata;
   if (!powervs) return { infraId };
+  const instanceCrn = powervs.cisInstanceCRN ?? powervs.dnsInstanceCRN;
   return {
     infraId,
     zone: powervs.zone,
     vpcRegion: powervs.vpcRegion,
     domain: clusterName && powervs.BaseDomain && `${clusterName}.${powervs.BaseDomain}`,
-    dns: powervs.cisInstanceCRN ? { instanceCrn: powervs.cisInstanceCRN } : undefined,
+    dns: instanceCrn ? { instanceCrn } : undefined,
     borrowed: {
       workspaceGuid: powervs.serviceInstanceGUID,
       vpcName: powervs.vpcName,

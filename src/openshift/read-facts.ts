@@ -44,6 +44,7 @@ const infrastructureSchema = z.object({
         zone: z.string(),
         cisInstanceCRN: z.string().optional(),
         dnsInstanceCRN: z.string().optional(),
+        serviceEndpoints: z.array(named).nullish(),
       }),
     }),
   }),
@@ -66,6 +67,12 @@ export function placeIn(manifests: Files): { region: string; zone: string; dnsIn
     zone: powervs.zone,
     dnsInstanceCrn: powervs.cisInstanceCRN || powervs.dnsInstanceCRN,
   };
+}
+
+/** The services for which the cluster has another endpoint than the public one. */
+export function endpointNamesIn(manifests: Files): string[] {
+  const { powervs } = readManifest(manifests, infrastructurePath, infrastructureSchema).status.platformStatus;
+  return powervs.serviceEndpoints?.map(({ name }) => name) ?? [];
 }
 
 /** What the manifests and the list of boot images ask of the infrastructure. */

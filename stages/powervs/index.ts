@@ -8,7 +8,9 @@ import { stages } from '../stages.js';
 import type { Session } from './declare.js';
 import { preview } from './preview.js';
 import { steps } from './steps.js';
+import { notedDnsAdditions } from './tasks/private-dns.js';
 import { sharedImage } from './tasks/shared-image.js';
+import { stepsFor } from './topologies.js';
 import { type Values, valueTypes } from './values.js';
 
 export async function powerVs(session: Session): Promise<Platform> {
@@ -17,9 +19,10 @@ export async function powerVs(session: Session): Promise<Platform> {
   const recorded = (): Promise<Partial<Values>> =>
     readValues({ state, platform }, ['cluster', 'resource_group_id', 'operator_key_ids'], { lastKnown: true });
 
-  const bound = steps
-    .map((bind) => bind(session))
-    .map((step) => (session.settings.image === 'shared' && step.name === 'image' ? sharedImage(session) : step));
+  const bound = stepsFor(
+    config,
+    steps.map((bind) => bind(session)),
+  ).map((step) => (session.settings.image === 'shared' && step.name === 'image' ? sharedImage(session) : step));
   const platform: Platform = {
     stages,
     steps: (await isIamTheUsers(session)) ? withoutIam(bound) : bound,
@@ -34,6 +37,7 @@ export async function powerVs(session: Session): Promise<Platform> {
         facts,
         resourceGroupId,
         borrowed: config.platform,
+        dnsAdditions: await notedDnsAdditions(state),
         stateIds: new Set([...ids, ...keyIds]),
       };
       return (await loadKinds()).powerVsKinds(await ibm(), scope);

@@ -1,7 +1,8 @@
 import { ports } from './ports.js';
+import type { Cluster } from './values.js';
 
 /** The balancers' pools. Each holds the control plane machines and, while it lasts, the bootstrap machine. */
-export const pools = [
+const pools = [
   { id: 'public_api', balancer: 'public', name: 'api', port: ports.api, healthPath: '/readyz' },
   {
     id: 'machine_config',
@@ -12,6 +13,10 @@ export const pools = [
   },
   { id: 'private_api', balancer: 'private', name: 'api', port: ports.api, healthPath: '/readyz' },
 ] as const;
+
+/** An Internal cluster has no public balancer. */
+export const poolsOf = ({ publish }: Cluster) =>
+  pools.filter(({ balancer }) => publish === 'External' || balancer === 'private');
 
 export type PoolOutput = `${(typeof pools)[number]['id']}_pool_id`;
 export type PoolInput = PoolOutput | 'public_balancer_id' | 'private_balancer_id';

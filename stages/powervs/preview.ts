@@ -7,15 +7,16 @@ import { clusterOf } from './tasks/assets.js';
 import type { Values } from './values.js';
 
 /** The values that shape the stacks, without running openshift-install or changing anything. */
-export async function preview(session: Session): Promise<Pick<Values, 'cluster' | 'borrowed'>> {
-  const { state, assets, config, ibm } = session;
+export async function preview(session: Session): Promise<Pick<Values, 'cluster' | 'borrowed' | 'api_allowed_cidrs'>> {
+  const { state, assets, config, settings, ibm } = session;
   const manifests = (await state.identity()) && (await assets.peekManifests());
   const cluster = clusterOf(manifests ? await assets.factsIn(manifests) : expectedFacts(config), config);
+  const known = { cluster, api_allowed_cidrs: settings.apiAllowedCidrs ?? [] };
   const { workspaceGuid, vpcName, transitGateway, resourceGroup } = config.platform;
-  if (!workspaceGuid && !vpcName && !transitGateway) return { cluster, borrowed: {} };
+  if (!workspaceGuid && !vpcName && !transitGateway) return { ...known, borrowed: {} };
   const groupId = await (await ibm()).resources.groupId(resourceGroup);
   return {
-    cluster,
+    ...known,
     borrowed: await lookUpBorrowed(session, cluster.infraId, groupId, manifests && cluster.subnetNames),
   };
 }

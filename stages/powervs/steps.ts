@@ -2,20 +2,26 @@ import { stack } from './declare.js';
 import { disagreements, workspaceNameOf } from './expectations.js';
 import { bootstrapMembers } from './pools.js';
 import { borrowed, resourceGroup } from './tasks/account.js';
+import { apiClients } from './tasks/api-clients.js';
 import { ignition, manifests } from './tasks/assets.js';
 import { evictBootstrap } from './tasks/evict-bootstrap.js';
 import { fillEmptyPools } from './tasks/fill-pools.js';
 import { bootstrapLease, controlPlaneLeases } from './tasks/leases.js';
 import { operatorKeys } from './tasks/operator-keys.js';
+import { privateDns, privateDnsSurvey } from './tasks/private-dns.js';
 import { router } from './tasks/router.js';
 import { upload } from './tasks/upload.js';
 import { workspaceKey } from './tasks/workspace-key.js';
 
 const placement = ['workspace_guid', 'image_id', 'ssh_key_name', 'machine_network_id'] as const;
 
-/** All that builds a cluster, in the order of `--serial`. Otherwise a step starts as soon as its inputs exist. */
+/**
+ * All that builds a cluster, in the order of `--serial`. Otherwise a step starts as soon as its inputs exist.
+ * topologies.ts takes out what only a published cluster, or only an Internal one, has.
+ */
 export const steps = [
   resourceGroup,
+  privateDnsSurvey,
   manifests,
   borrowed,
 
@@ -59,12 +65,13 @@ export const steps = [
     verify: (outputs, { cluster }) => disagreements(outputs, { image_name: cluster.imageName }),
   }),
   router,
+  privateDns,
   stack({
     name: 'network',
     stage: 'network',
     description: 'The VPC and its subnets, the transit gateway, and the DHCP server with the machine network',
     shapedBy: ['cluster', 'borrowed'],
-    variables: ['resource_group_id', 'workspace_guid', 'workspace_crn'],
+    variables: ['resource_group_id', 'workspace_guid', 'workspace_crn', 'resolver_address'],
     after: ['router_active'],
     outputs: [
       'vpc_id',
@@ -85,11 +92,12 @@ export const steps = [
       }),
   }),
 
+  apiClients,
   stack({
     name: 'security',
     stage: 'security',
     description: "The load balancers' security groups and rules",
-    shapedBy: ['cluster', 'borrowed'],
+    shapedBy: ['cluster', 'borrowed', 'api_allowed_cidrs'],
     variables: ['resource_group_id', 'vpc_id', 'default_security_group_id'],
     outputs: ['public_api_group_id', 'private_api_group_id'],
     resources: () => import('./stacks/security.js'),

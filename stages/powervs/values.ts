@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { operators } from '../../src/ibm/names.js';
+import { dnsAddition } from '../../src/ibm/private-zone.js';
 import { powerVsFacts } from '../../src/openshift/facts.js';
 
 /** Outputs may come from someone else's Terraform, and go on into URLs and arguments. */
@@ -13,7 +14,15 @@ const byOperator = (description: string) => z.record(z.enum(operators), word).me
 /** Every value that passes between steps. */
 export const valueTypes = {
   cluster: powerVsFacts
-    .extend({ machineNetwork: z.cidrv4(), vpcZones: z.array(word), cosRegion: word, globalRouting: z.boolean() })
+    .extend({
+      publish: z.enum(['External', 'Internal']),
+      disconnected: z.boolean(),
+      endpointGateways: z.array(z.object({ name: word, host: word, crn: word })),
+      machineNetwork: z.cidrv4(),
+      vpcZones: z.array(word),
+      cosRegion: word,
+      globalRouting: z.boolean(),
+    })
     .meta({ description: 'The names and sizes that the manifests ask for' }),
   resource_group_id: text('ID of the resource group'),
   borrowed: z
@@ -22,9 +31,18 @@ export const valueTypes = {
       vpc: z
         .object({ id: word, crn: word, defaultGroupId: word, subnetIds: z.array(word), openPorts: z.array(z.number()) })
         .optional(),
+      privateVpc: z
+        .object({
+          admitted: z.array(z.object({ port: z.number(), source: z.cidrv4() })),
+          gatewayHosts: z.array(word),
+          gatewaySubnetIds: z.array(word),
+        })
+        .optional(),
       gateway: z.object({ id: word, connected: z.object({ vpc: z.boolean(), workspace: z.boolean() }) }).optional(),
     })
     .meta({ description: 'What install-config.yaml names as existing' }),
+  api_allowed_cidrs: z.array(z.cidrv4()).meta({ description: 'The networks that the API is limited to, if any' }),
+  private_dns_additions: z.array(dnsAddition).meta({ description: 'What the private zone lacked before we began' }),
 
   operator_iam_ids: byOperator("IAM ID of each operator's service ID"),
   operator_key_ids: z.array(word).meta({ description: "IDs of the operators' API keys that we minted" }),
@@ -44,6 +62,7 @@ export const valueTypes = {
   subnet_ids: list("IDs of the VPC's subnets for load balancers"),
   subnet_names: list('Names of those subnets'),
   default_security_group_id: text("ID of the VPC's default security group"),
+  resolver_address: z.ipv4().meta({ description: "IP address of the VPC's custom resolver" }),
   dhcp_id: text('ID of the DHCP server'),
   machine_network_id: text("ID of the DHCP server's network"),
   machine_network_name: text("Name of the DHCP server's network"),

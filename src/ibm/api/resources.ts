@@ -9,6 +9,7 @@ import type { CallOptions, Session } from './session.js';
 const catalogIds = {
   'power-iaas': 'abd259f0-9990-11e8-acc8-b9f54a8f1661',
   'cloud-object-storage': 'dff97f5c-bc5e-4455-b470-411c3edbe49c',
+  'dns-svcs': 'b4ed8a30-936f-11e9-b289-1d079699cbe5',
   'internet-svcs': '75874a60-cb12-11e7-948e-37ac098eb1b9',
 };
 export type Service = keyof typeof catalogIds;

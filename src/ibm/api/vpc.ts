@@ -8,7 +8,7 @@ const named = z.object({ id: text, name: text });
 const common = named.extend({ crn: text, resource_group: ref, created_at: text.optional() });
 
 const vpc = common.extend({ status: text, default_security_group: ref });
-const subnet = common.extend({ status: text, vpc: ref });
+const subnet = common.extend({ status: text, zone: z.object({ name: text }), vpc: ref });
 const rule = z.object({
   id: text,
   name: text.default(''),
@@ -30,6 +30,12 @@ const balancer = common.extend({
   subnets: listOf(ref),
   security_groups: listOf(ref),
 });
+const endpointGateway = common.extend({
+  lifecycle_state: text,
+  vpc: ref.extend({ crn: text }),
+  target: z.object({ crn: text.optional() }),
+  service_endpoints: listOf(text),
+});
 const pool = named.extend({ provisioning_status: text });
 const listener = ref.extend({ port: z.number(), provisioning_status: text, default_pool: named.optional() });
 const member = ref.extend({
@@ -45,6 +51,7 @@ export type Subnet = z.infer<typeof subnet>;
 export type Rule = z.infer<typeof rule>;
 export type Group = z.infer<typeof group>;
 export type Balancer = z.infer<typeof balancer>;
+export type EndpointGateway = z.infer<typeof endpointGateway>;
 export type Member = z.infer<typeof member>;
 export type VpcClient = ReturnType<typeof vpcClient>;
 
@@ -73,6 +80,7 @@ export function vpcClient(session: Session, url: string) {
     groups: collection('', 'security_groups', group),
     balancers: collection('', 'load_balancers', balancer),
     prefixes: (vpcId: string) => collection(path`/vpcs/${vpcId}`, 'address_prefixes', named.extend({ cidr: text })),
+    endpointGateways: collection('', 'endpoint_gateways', endpointGateway),
     rules: (groupId: string) => collection(path`/security_groups/${groupId}`, 'rules', rule),
     pools: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'pools', pool),
     listeners: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'listeners', listener),

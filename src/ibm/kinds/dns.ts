@@ -1,26 +1,28 @@
 import type { Look } from '../../engine/look.js';
-import type { DnsRecord, ZoneRef } from '../api/cis.js';
-import { hasStatus } from '../api/errors.js';
+import type { DnsRecord } from '../api/cis.js';
 import { parseCrn } from '../crn.js';
-import type { Account } from './account.js';
+import { type Account, emptyIfShut } from './account.js';
 import type { Balancers } from './balancers.js';
+import { type DnsService, dnsServices, type Zone } from './dns-services.js';
 import { type Cluster, inTheWay } from './ownership.js';
-import { findings, flatMapAll, idParts, isAnothers, type Judged, type Row, resource, text } from './row.js';
+import { findings, flatMapAll, isAnothers, type Judged, type Row, resource } from './row.js';
 
 const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
 
+export const dnsRows = (cluster: Cluster, account: Account, balancers: Balancers): Row[] =>
+  dnsServices(cluster.cloud).map((service) => recordRow(cluster, account, balancers, service));
+
 /** A record's name has no infrastructure ID, and a newer cluster may have taken it: only its target shows whose it is. */
-export function dnsRows(cluster: Cluster, account: Account, balancers: Balancers): Row[] {
-  const { cis } = cluster.cloud;
+function recordRow(cluster: Cluster, account: Account, balancers: Balancers, service: DnsService): Row {
   const { dns, domain } = cluster.scope;
 
-  function describe(zone: ZoneRef, record: DnsRecord) {
+  function describe(zone: Zone, record: DnsRecord) {
     const name = plain(record.name);
     const wildcard = name.startsWith('*.');
     const [, rest] = /^(?:api|api-int|\*\.[^.]+)\.(.+)$/.exec(name) ?? [];
     return {
-      kind: 'ibm_cis_dns_record',
-      id: `${record.id}:${zone.zoneId}:${zone.instanceCrn}`,
+      kind: service.type,
+      id: service.idOf(zone, record.id),
       name,
       health: 'ready' as const,
       ...(wildcard
@@ -28,38 +30,37 @@ export function dnsRows(cluster: Cluster, account: Account, balancers: Balancers
         : { stage: 'post-bootstrap', role: 'api record' }),
       named: rest !== undefined && (!domain || rest === domain),
       target: plain(record.content),
-      delete: () => cis.deleteRecord(zone, record.id),
+      delete: () => service.delete(zone, record.id),
     };
   }
-  const records = async (look: Look, zone: ZoneRef) =>
-    (await look.once(`records ${zone.zoneId}`, () => cis.records(zone))).map((each) => describe(zone, each));
+  const records = async (look: Look, zone: Zone) =>
+    (await look.once(`records ${zone.zoneId}`, () => service.records(zone))).map((each) => describe(zone, each));
 
-  async function zonesOf(look: Look, instanceCrn: string): Promise<ZoneRef[]> {
-    if (parseCrn(instanceCrn).service !== 'internet-svcs') return [];
-    if (dns?.zoneId) return [{ instanceCrn, zoneId: dns.zoneId }];
-    return (await look.once(`zones ${instanceCrn}`, () => cis.zones(instanceCrn)))
+  async function zonesOf(look: Look, instanceCrn: string): Promise<Zone[]> {
+    if (parseCrn(instanceCrn).service !== service.service) return [];
+    const instance = service.instanceOf(instanceCrn);
+    if (dns?.zoneId) return [{ instance, zoneId: dns.zoneId }];
+    return (await look.once(`zones ${instanceCrn}`, () => service.zones(instance)))
       .filter(({ name }) => !domain || domain.endsWith(`.${plain(name)}`))
-      .map(({ id }) => ({ instanceCrn, zoneId: id }));
+      .map(({ id }) => ({ instance, zoneId: id }));
   }
 
   /** Unless the scope names the instance, every zone is read once for records that point at the cluster. */
-  function zones(look: Look): Promise<ZoneRef[]> {
-    return look.lasting(cluster.key('zones'), async () => {
+  function zones(look: Look): Promise<Zone[]> {
+    return look.lasting(cluster.key(`zones in ${service.service}`), async () => {
       if (dns?.instanceCrn) return zonesOf(look, dns.instanceCrn);
       const targets = (await balancers.judged(look)).filter((each) => !isAnothers(each)).map((each) => each.hostname);
       if (targets.length === 0) return [];
-      const instances = (await account.instances(look, 'internet-svcs')).filter((each) => each.state === 'active');
-      const all = await flatMapAll(instances, ({ crn }) =>
-        // An instance that this API key may not read holds no record that it wrote.
-        zonesOf(look, crn).catch((error) => (hasStatus(error, 403) ? [] : Promise.reject(error))),
-      );
+      const instances = (await account.instances(look, service.service)).filter((each) => each.state === 'active');
+      // An instance that this API key may not read holds no record that it wrote.
+      const all = await flatMapAll(instances, ({ crn }) => zonesOf(look, crn).catch(emptyIfShut));
       return flatMapAll(all, async (zone) =>
         (await records(look, zone)).some((record) => targets.includes(record.target)) ? [zone] : [],
       );
     });
   }
 
-  async function judge(look: Look, zone: ZoneRef): Promise<Judged[]> {
+  async function judge(look: Look, zone: Zone): Promise<Judged[]> {
     const [all, targets] = await Promise.all([records(look, zone), balancers.judged(look)]);
     return all.flatMap((record): Judged[] => {
       const balancer = targets.find((each) => each.hostname === record.target);
@@ -75,29 +76,26 @@ export function dnsRows(cluster: Cluster, account: Account, balancers: Balancers
     });
   }
 
-  return [
-    {
-      type: 'ibm_cis_dns_record',
-      async get(state) {
-        const [id, zoneId, instanceCrn] = idParts(state, ':');
-        const found = await cis.record({ instanceCrn, zoneId }, id);
-        return resource(found && describe({ instanceCrn, zoneId }, found));
-      },
-      async match(planned) {
-        // The provider takes a zone's ID with or without the instance's CRN.
-        const [instanceCrn, zoneId] = [text(planned, 'cis_id'), text(planned, 'domain_id')?.split(':')[0]];
-        if (!instanceCrn || !zoneId) return undefined;
-        const zone = { instanceCrn, zoneId };
-        const [found] = await cis.records(zone, plain(String(planned.name)));
-        if (!found) return undefined;
-        const record = describe(zone, found);
-        if (cluster.inState(record.id) || record.target === plain(text(planned, 'content') ?? ''))
-          return resource(record);
-        const targets = (await balancers.listed(cluster.now)).filter((each) => each.hostname === record.target);
-        if (await cluster.adopt(targets.filter((each) => each.named))) return resource(record);
-        throw inTheWay(record, `it points at ${record.target}, which is not this cluster's balancer`);
-      },
-      find: async (look) => findings(await flatMapAll(await zones(look), (zone) => judge(look, zone))),
+  return {
+    type: service.type,
+    async get(state) {
+      const { id, ...zone } = service.inState(state);
+      const found = await service.record(zone, id);
+      return resource(found && describe(zone, found));
     },
-  ];
+    async match(planned) {
+      const { instance, zoneId, target = '' } = service.inPlan(planned);
+      if (!instance || !zoneId) return undefined;
+      const [zone, name] = [{ instance, zoneId }, plain(String(planned.name))];
+      const record = (await service.records(zone, name))
+        .map((each) => describe(zone, each))
+        .find((each) => each.name === name);
+      if (!record) return undefined;
+      if (cluster.inState(record.id) || record.target === plain(target)) return resource(record);
+      const targets = (await balancers.listed(cluster.now)).filter((each) => each.hostname === record.target);
+      if (await cluster.adopt(targets.filter((each) => each.named))) return resource(record);
+      throw inTheWay(record, `it points at ${record.target || 'something else'}, which is not this cluster's balancer`);
+    },
+    find: async (look) => findings(await flatMapAll(await zones(look), (zone) => judge(look, zone))),
+  };
 }

@@ -3,10 +3,12 @@ import type { IbmCloud } from '../cloud.js';
 import { Account } from './account.js';
 import { balancerRows } from './balancers.js';
 import { dnsRows } from './dns.js';
+import { endpointGatewayRow } from './endpoint-gateways.js';
 import { iamRows } from './iam.js';
 import { instanceRows } from './instances.js';
 import { Cluster } from './ownership.js';
 import { powerRows } from './power.js';
+import { privateDnsRows } from './private-dns.js';
 import { reclamationRow } from './reclamations.js';
 import { flatMapAll, type Row } from './row.js';
 import { completeScope, type Scope } from './scope.js';
@@ -27,6 +29,8 @@ export function powerVsKinds(cloud: IbmCloud, scope: Scope): Kind[] {
   const rows: Row[] = [
     ...power.rows,
     ...dnsRows(cluster, account, balancers),
+    ...privateDnsRows(cluster, account),
+    endpointGatewayRow(cluster, account),
     ...balancers.rows,
     ...transitRows(cluster, account),
     ...vpcRows(cluster, account, balancers.judged),

@@ -74,6 +74,7 @@ const healths: Record<string, Health> = {
   active: 'ready',
   attached: 'ready',
   available: 'ready',
+  stable: 'ready',
   error: 'failed',
   failed: 'failed',
   delete_pending: 'deleting',

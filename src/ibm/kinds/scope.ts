@@ -1,5 +1,6 @@
 import type { PowerVsFacts } from '../../openshift/facts.js';
 import { operators, ownNames } from '../names.js';
+import type { DnsAddition } from '../private-zone.js';
 
 /** What is known of a cluster. The infrastructure ID is enough; the rest narrows the search and adds proof. */
 export interface Scope {
@@ -16,6 +17,7 @@ export interface Scope {
   borrowed?:
     | { workspaceGuid?: string | undefined; vpcName?: string | undefined; transitGateway?: string | undefined }
     | undefined;
+  dnsAdditions?: readonly DnsAddition[] | undefined;
   /** The Terraform IDs in our states, and the IDs of the API keys that we minted. */
   stateIds?: ReadonlySet<string> | undefined;
   /** The value of our owner tag, if it is not the infrastructure ID. */

@@ -14,6 +14,7 @@ const taggable = new Set([
   'ibm_is_subnet',
   'ibm_is_security_group',
   'ibm_is_lb',
+  'ibm_is_virtual_endpoint_gateway',
   'ibm_tg_gateway',
 ]);
 

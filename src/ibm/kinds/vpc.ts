@@ -1,7 +1,7 @@
 import type { Attributes } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { Group, Rule, Subnet, Vpc, VpcClient, VpcResource } from '../api/vpc.js';
-import { admitsAnyone, ingressPorts } from '../borrowed.js';
+import { admits, anywhere } from '../borrowed.js';
 import { ownNames } from '../names.js';
 import { type Account, emptyIfGone } from './account.js';
 import { clustersIn, deleteNetwork } from './neighbours.js';
@@ -35,7 +35,7 @@ export function vpcRows(
   balancers: (look: Look) => Promise<Judged<Candidate & { subnetIds: string[] }>[]>,
 ): Row[] {
   const { is, now, scope } = cluster;
-  const { ingressRule } = ownNames(scope.infraId);
+  const { isIngressRule } = ownNames(scope.infraId);
 
   const asVpc = (vpc: InRegion<Vpc>) => ({
     ...describeCommon('ibm_is_vpc', vpc),
@@ -73,7 +73,7 @@ export function vpcRows(
     name: rule.name,
     ...condition('available'),
     stage: 'security',
-    named: ingressPorts.some((port) => ingressRule(port) === rule.name),
+    named: isIngressRule(rule.name),
     rule,
     delete: () => client.rules(groupId).delete(rule.id),
   });
@@ -135,7 +135,10 @@ export function vpcRows(
       const { group } = allGroups.find((each) => each.id === vpc.defaultGroupId) ?? {};
       const rules = await cluster.judge(look, group?.rules.map((rule) => asRule(group.client, group.id, rule)) ?? []);
       return refine(rules, async (each) => {
-        const spare = rules.some((other) => !isOurs(other) && admitsAnyone(other.rule, each.rule.port_min ?? 0));
+        const spare = rules.some(
+          (other) =>
+            !isOurs(other) && admits(other.rule, each.rule.port_min ?? 0, each.rule.remote?.cidr_block ?? anywhere),
+        );
         return reliedOn(each, spare ? undefined : await neighbour(look, vpc.id), !isOurs(vpc));
       });
     });

@@ -1,11 +1,12 @@
-import { CisDnsRecord } from '../../../src/bindings/generated/providers/ibm/cis-dns-record/index.js';
 import { IsLb } from '../../../src/bindings/generated/providers/ibm/is-lb/index.js';
 import { IsLbListener } from '../../../src/bindings/generated/providers/ibm/is-lb-listener/index.js';
 import { IsLbPool } from '../../../src/bindings/generated/providers/ibm/is-lb-pool/index.js';
 import type { Resources } from '../declare.js';
 import { publicBalancerNameOf } from '../expectations.js';
-import { type PoolOutput, pools } from '../pools.js';
+import { type PoolOutput, poolsOf } from '../pools.js';
+import { ifPublished } from '../topologies.js';
 import { tagged, vpcProvider } from './common.js';
+import { alias } from './record.js';
 
 /** A member that stops answering is out of the pool after about ten seconds. */
 const healthCheck = { healthType: 'https', healthDelay: 5, healthTimeout: 3, healthRetries: 2 };
@@ -20,7 +21,7 @@ const loadBalancers: Resources<
   vpcProvider(stack, cluster);
   const poolIds = {} as Record<PoolOutput, string>;
 
-  const balancer = (type: 'public' | 'private', name: string, record: string): IsLb => {
+  const balancer = (type: 'public' | 'private', name: string): IsLb => {
     const lb = new IsLb(stack, type, {
       name,
       type,
@@ -31,7 +32,7 @@ const loadBalancers: Resources<
       ...tagged(tagging),
     });
 
-    const served = pools
+    const served = poolsOf(cluster)
       .filter((pool) => pool.balancer === type)
       .map(({ id, name, port, healthPath }) => {
         const pool = new IsLbPool(stack, id, {
@@ -57,24 +58,20 @@ const loadBalancers: Resources<
         dependsOn,
       });
     }
-
-    new CisDnsRecord(stack, record, {
-      cisId: cluster.dns.instanceCrn,
-      domainId: cluster.dns.zoneId,
-      name: `${record}.${cluster.domain}`,
-      type: 'CNAME',
-      content: lb.hostname,
-      ttl: 60,
-    });
     return lb;
   };
 
-  const external = balancer('public', publicBalancerNameOf(cluster), 'api');
-  const internal = balancer('private', cluster.privateBalancerName, 'api-int');
+  const published = ifPublished(cluster, () => {
+    const external = balancer('public', publicBalancerNameOf(cluster));
+    alias(stack, cluster, 'api', external.hostname);
+    return { public_balancer_id: external.id, public_balancer_name: external.name };
+  });
+  const internal = balancer('private', cluster.privateBalancerName);
+  if (cluster.publish === 'Internal') alias(stack, cluster, 'api', internal.hostname);
+  alias(stack, cluster, 'api-int', internal.hostname);
 
   return {
-    public_balancer_id: external.id,
-    public_balancer_name: external.name,
+    ...published,
     private_balancer_id: internal.id,
     private_balancer_name: internal.name,
     ...poolIds,

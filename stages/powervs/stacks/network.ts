@@ -1,5 +1,6 @@
 import type { TerraformStack } from 'cdktf';
 import { IsSubnet } from '../../../src/bindings/generated/providers/ibm/is-subnet/index.js';
+import { IsVirtualEndpointGateway } from '../../../src/bindings/generated/providers/ibm/is-virtual-endpoint-gateway/index.js';
 import { IsVpc } from '../../../src/bindings/generated/providers/ibm/is-vpc/index.js';
 import { PiDhcp } from '../../../src/bindings/generated/providers/ibm/pi-dhcp/index.js';
 import { TgConnection } from '../../../src/bindings/generated/providers/ibm/tg-connection/index.js';
@@ -12,7 +13,7 @@ import { powerProvider, tagged, vpcProvider } from './common.js';
 
 /** The machines are in the workspace, the load balancers in a VPC, and a transit gateway joins the two. */
 const network: Resources<
-  'cluster' | 'borrowed' | 'resource_group_id' | 'workspace_guid' | 'workspace_crn',
+  'cluster' | 'borrowed' | 'resource_group_id' | 'workspace_guid' | 'workspace_crn' | 'resolver_address',
   | 'vpc_id'
   | 'vpc_name'
   | 'subnet_ids'
@@ -30,12 +31,27 @@ const network: Resources<
     piCloudInstanceId: input.workspace_guid,
     piDhcpName: names.dhcp,
     piCidr: cluster.machineNetwork,
-    piDhcpSnatEnabled: true,
+    piDhcpSnatEnabled: !cluster.disconnected,
+    // A private zone answers only from inside a VPC.
+    piDnsServer: cluster.publish === 'Internal' ? input.resolver_address : undefined,
     // An import restores none of its arguments, and a change to any of them would replace the network.
     lifecycle: { ignoreChanges: 'all' },
   });
 
   const vpc = borrowed.vpc ?? newVpc(stack, cluster, input.resource_group_id, tagging);
+
+  // A VPC takes one endpoint gateway for each service.
+  const { gatewayHosts = [], gatewaySubnetIds = [] } = borrowed.privateVpc ?? {};
+  for (const { name, crn } of cluster.endpointGateways.filter(({ host }) => !gatewayHosts.includes(host))) {
+    new IsVirtualEndpointGateway(stack, `endpoint_${name}`, {
+      name: names.endpointGateway(name),
+      vpc: vpc.id,
+      target: { crn, resourceType: 'provider_cloud_service' },
+      ips: gatewaySubnetIds.map((subnet) => ({ subnet })),
+      resourceGroup: input.resource_group_id,
+      ...tagged(tagging),
+    });
+  }
 
   const { id: gateway } =
     borrowed.gateway ??

@@ -1,7 +1,7 @@
 import { TerraformIterator, Token } from 'cdktf';
 import { IsLbPoolMember } from '../../../src/bindings/generated/providers/ibm/is-lb-pool-member/index.js';
 import type { Resources } from '../declare.js';
-import { type PoolInput, pools } from '../pools.js';
+import { type PoolInput, poolsOf } from '../pools.js';
 import { vpcProvider } from './common.js';
 
 /** Members queue for their balancer, and the time in the queue counts against the limit. */
@@ -14,7 +14,7 @@ const postBootstrap: Resources<'cluster' | 'bootstrap_addresses' | 'control_plan
 ) => {
   vpcProvider(stack, cluster);
 
-  for (const { id, balancer, port } of pools) {
+  for (const { id, balancer, port } of poolsOf(cluster)) {
     for (const role of ['bootstrap', 'control_plane'] as const) {
       const forEach = TerraformIterator.fromMap(input[`${role}_addresses`]);
       new IsLbPoolMember(stack, `${id}_${role}`, {

@@ -1,4 +1,5 @@
 import { findBorrowed } from '../../../src/ibm/borrowed.js';
+import { findPrivateVpc } from '../../../src/ibm/private-vpc.js';
 import { type Session, task } from '../declare.js';
 import type { Values } from '../values.js';
 
@@ -30,5 +31,8 @@ export async function lookUpBorrowed(
   resourceGroupId: string,
   subnetNames?: string[],
 ): Promise<Values['borrowed']> {
-  return findBorrowed(await ibm(), { ...config.platform, infraId, resourceGroupId, subnetNames });
+  const cloud = await ibm();
+  const found = await findBorrowed(cloud, { ...config.platform, infraId, resourceGroupId, subnetNames });
+  if (config.publish === 'External' || !found.vpc) return found;
+  return { ...found, privateVpc: await findPrivateVpc(cloud, config, infraId, found.vpc.subnetIds) };
 }

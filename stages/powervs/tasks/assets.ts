@@ -1,21 +1,25 @@
-import { regionOfZone } from '../../../src/config/regions.js';
+import { regionNamed } from '../../../src/config/regions.js';
 import type { InstallConfig } from '../../../src/config/types.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import type { PowerVsFacts } from '../../../src/openshift/facts.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
+import { endpointNamesIn } from '../../../src/openshift/read-facts.js';
 import { isSharedImageName } from '../../../src/openshift/shared-image.js';
 import { task } from '../declare.js';
+import { endpointGatewaysFor, isDisconnected, refuseCutOff } from '../topologies.js';
 import type { Cluster } from '../values.js';
 
 export const manifests = task({
   name: 'manifests',
   description: 'Make the manifests, which fix the infrastructure ID',
   always: true,
-  inputs: ['resource_group_id'],
+  inputs: ['resource_group_id', 'private_dns_additions'],
   outputs: ['cluster'],
   async run(_, { assets, config, settings }) {
-    const facts = await assets.factsIn(await assets.ensureManifests());
+    const files = await assets.ensureManifests();
+    const facts = await assets.factsIn(files);
+    refuseCutOff(config, endpointNamesIn(files));
     refuseImageChange(facts, settings.image === 'shared');
     return { cluster: clusterOf(facts, config) };
   },
@@ -30,9 +34,18 @@ function refuseImageChange({ imageName }: PowerVsFacts, sharesImage: boolean): v
   );
 }
 
-export function clusterOf(facts: PowerVsFacts, { machineNetwork, platform }: InstallConfig): Cluster {
-  const globalRouting = regionOfZone(facts.zone)?.vpcRegion !== facts.vpcRegion;
-  return { ...facts, machineNetwork, vpcZones: platform.vpcZones, cosRegion: platform.cosRegion, globalRouting };
+export function clusterOf(facts: PowerVsFacts, config: InstallConfig): Cluster {
+  const { publish, machineNetwork, platform } = config;
+  return {
+    ...facts,
+    publish,
+    disconnected: isDisconnected(config),
+    endpointGateways: endpointGatewaysFor(config),
+    machineNetwork,
+    vpcZones: platform.vpcZones,
+    cosRegion: platform.cosRegion,
+    globalRouting: regionNamed(platform.region)?.vpcRegion !== facts.vpcRegion,
+  };
 }
 
 export const ignition = task({

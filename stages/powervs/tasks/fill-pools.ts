@@ -1,7 +1,7 @@
 import { allOrEveryError, ExitCode } from '../../../src/errors.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../../src/wait.js';
 import type { Session } from '../declare.js';
-import { type PoolInput, pools } from '../pools.js';
+import { type PoolInput, poolsOf } from '../pools.js';
 import type { Values } from '../values.js';
 
 type Input = Pick<Values, 'cluster' | PoolInput> &
@@ -18,7 +18,7 @@ export async function fillEmptyPools(input: Input, { ibm }: Session, pace: Pace)
 
   const fill = async (type: 'public' | 'private'): Promise<void> => {
     const balancerId = input[`${type}_balancer_id`];
-    for (const { id, port } of pools.filter(({ balancer }) => balancer === type)) {
+    for (const { id, port } of poolsOf(input.cluster).filter(({ balancer }) => balancer === type)) {
       const poolId = input[`${id}_pool_id`];
       if ((await vpc.members(balancerId, poolId).list()).length) continue;
       await vpc.replaceMembers(

@@ -4,6 +4,7 @@ import { ownNames } from '../../../src/ibm/names.js';
 import { pointerTo } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
 import { task } from '../declare.js';
+import { routeToStorage } from '../topologies.js';
 
 /** The file's certificates last as long and are older, so the URL never expires before they do. */
 const lifetimeSeconds = 24 * 60 * 60;
@@ -33,7 +34,9 @@ export const upload = task({
     ]);
     await storage.checkKey(object, key);
 
-    const host = `s3.${cluster.cosRegion}.cloud-object-storage.appdomain.cloud`;
-    return { bootstrap_pointer: pointerTo(storage.presign(object, key, { host, lifetimeSeconds }), hash, config) };
+    const { host, proxy } = routeToStorage(config);
+    return {
+      bootstrap_pointer: pointerTo(storage.presign(object, key, { host, lifetimeSeconds }), hash, { ...config, proxy }),
+    };
   },
 });
