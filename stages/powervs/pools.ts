@@ -2,7 +2,7 @@ import { ports } from './ports.js';
 import type { Cluster } from './values.js';
 
 /** The balancers' pools. Each holds the control plane machines and, while it lasts, the bootstrap machine. */
-const pools = [
+export const pools = [
   { id: 'public_api', balancer: 'public', name: 'api', port: ports.api, healthPath: '/readyz' },
   {
     id: 'machine_config',
