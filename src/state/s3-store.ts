@@ -8,6 +8,8 @@ import {
   S3Client,
   type S3ServiceException,
 } from '@aws-sdk/client-s3';
+import { HttpsProxyAgent } from 'https-proxy-agent';
+import { getProxyForUrl } from 'proxy-from-env';
 import { ExitCode, InstallerError } from '../errors.js';
 import { seconds } from '../wait.js';
 import type { S3Access } from './s3-access.js';
@@ -27,6 +29,9 @@ export class S3Store implements Store {
   constructor(private readonly access: S3Access) {
     const { url, endpoint, region, credentials } = access;
     this.location = url;
+    // Terraform takes the same way to the store.
+    const proxy = getProxyForUrl(endpoint ?? `https://s3.${region}.amazonaws.com`);
+    const httpsAgent = proxy ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined;
     // The notice is about later releases of the SDK than the one that we pin.
     process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
     this.client = new S3Client({
@@ -39,7 +44,7 @@ export class S3Store implements Store {
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
       maxAttempts: 5,
-      requestHandler: { connectionTimeout: seconds(10), socketTimeout: seconds(60) },
+      requestHandler: { httpsAgent, connectionTimeout: seconds(10), socketTimeout: seconds(60) },
     });
   }
 
@@ -55,13 +60,15 @@ export class S3Store implements Store {
 
   async write(key: string, content: Buffer | string): Promise<void> {
     await this.client
-      .send(new PutObjectCommand({ ...this.object(key), Body: content }))
+      .send(new PutObjectCommand({ ...this.object(key), Body: Buffer.from(content) }))
       .catch((error) => this.fail('write', key, error));
   }
 
   async create(key: string, content: Buffer | string, pausesMs = conflictPausesMs): Promise<boolean> {
     try {
-      await this.client.send(new PutObjectCommand({ ...this.object(key), Body: content, IfNoneMatch: '*' }));
+      await this.client.send(
+        new PutObjectCommand({ ...this.object(key), Body: Buffer.from(content), IfNoneMatch: '*' }),
+      );
       return true;
     } catch (error) {
       const [pauseMs, ...later] = pausesMs;

@@ -1,6 +1,7 @@
 import { type Status, statusOf } from '../../engine/status.js';
 import { describeHolder } from '../../state/holder.js';
 import type { Invocation } from '../invocation.js';
+import { withPlace } from '../next-command.js';
 import { table } from '../render/table.js';
 import { openSite } from '../site.js';
 
@@ -13,7 +14,7 @@ export async function status(invocation: Invocation): Promise<void> {
       ['Cluster:', infraId ?? 'none yet'],
       ['Phase:', phase],
       ['Bootstrap:', bootstrap],
-      ['Next:', next ?? 'nothing'],
+      ['Next:', next ? withPlace(`\`${next}\``, invocation.options).slice(1, -1) : 'nothing'],
     ]),
     '',
     ...table(stages.map(({ name, status }) => [name, status])),
