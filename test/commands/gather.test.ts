@@ -14,7 +14,7 @@ test('a failed wait keeps its error and leaves a bundle that names the cause and
   expect(stderr).toContain('Error: Timed out');
   expect(stdout).toMatch(/Likely cause: .*URL of its Ignition config has expired.*--restart-bootstrap/);
   expect(statSync(dir.file(bundlesIn(dir)[0])).mode & 0o777).toBe(0o600);
-  const files = await lastBundle(dir);
+  const files = lastBundle(dir);
   expect(Object.keys(files)).toEqual(['cloud.json', 'installer.log', 'status.json', 'summary.txt']);
   const summary = String(files['summary.txt']);
   expect(summary).toMatch(/-bootstrap +ACTIVE +192\.168\.18\.\d+/);

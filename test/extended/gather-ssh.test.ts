@@ -29,7 +29,7 @@ test('node logs come over SSH through a port that is open to one source, and clo
   }));
   dir.setFaults({ ...faults, requests: lost });
   await dir.ok(gather());
-  const nodes = gunzipSync((await lastBundle(dir))['nodes.tar.gz']).toString();
+  const nodes = gunzipSync(lastBundle(dir)['nodes.tar.gz']).toString();
   const masters = Object.values(await dir.json('output control_plane_addresses'));
   expect(nodes).toMatch(new RegExp(`--id \\d{14} ${masters.join(' ')}\n`));
   expect(nodes).toContain(readFileSync(`${key}.pub`, 'utf8').split(' ')[1]);
@@ -38,7 +38,7 @@ test('node logs come over SSH through a port that is open to one source, and clo
   dir.setFaults(faults);
   expect((await dir.expect(1, gather('198.51.100.0/24'))).stderr).toContain('Cannot reach api.demo.example.com:22');
   expect((await dir.expect(1, gather(undefined, otherKey))).stderr).toContain('Permission denied');
-  expect(Object.keys(await lastBundle(dir))).toEqual(['cloud.json', 'installer.log', 'status.json', 'summary.txt']);
+  expect(Object.keys(lastBundle(dir))).toEqual(['cloud.json', 'installer.log', 'status.json', 'summary.txt']);
   expect(await opened()).toEqual([]);
 
   /** Signals a gather while the machine's script runs. */
@@ -72,4 +72,4 @@ test('node logs come over SSH through a port that is open to one source, and clo
   expect((await dir.ok(gather())).stderr).toContain('may have left port 22 open');
   await dir.ok('destroy cluster');
   expect(await opened()).toEqual([]);
-}, 400_000);
+});

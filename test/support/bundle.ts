@@ -7,11 +7,16 @@ export const bundlesIn = (dir) =>
     .sort();
 
 /** The newest bundle's files, in their order. */
-export async function lastBundle(dir) {
+export function lastBundle(dir) {
   const files = {};
-  await list({
+  list({
     file: dir.file(bundlesIn(dir).at(-1)),
-    onReadEntry: (entry) => entry.concat().then((content) => (files[entry.path.replace(/^[^/]+\//, '')] = content)),
+    sync: true,
+    onReadEntry(entry) {
+      const name = entry.path.replace(/^[^/]+\//, '');
+      files[name] = Buffer.alloc(0);
+      entry.on('data', (chunk) => (files[name] = Buffer.concat([files[name], chunk])));
+    },
   });
   return files;
 }
