@@ -38,11 +38,6 @@ const volume = z.object({
 });
 const sshKey = z.object({ id: text, name: text, visibility: maybe, primaryWorkspace: z.boolean().nullish() });
 const details = z.object({ details: z.object({ powerEdgeRouter: z.object({ state: text }).nullish() }) });
-const datacenter = z.object({
-  status: text,
-  capabilities: z.record(text, z.boolean()),
-  capabilitiesDetails: z.object({ supportedSystems: z.object({ general: listOf(text) }).nullish() }).nullish(),
-});
 
 export type Machine = z.infer<typeof machine>;
 export type DhcpServer = z.infer<typeof dhcpServer>;
@@ -66,9 +61,7 @@ export function powerClient(session: Session, { guid, zone }: WorkspaceRef) {
   const region = zone.replace(/-?\d+$/, '');
   const url = session.endpoint('IBMCLOUD_PI_API_ENDPOINT', `https://${region}.power-iaas.cloud.ibm.com`);
   const rest = new Rest(session, 'Power VS', url, async () => ({
-    headers: guid
-      ? { CRN: `crn:v1:bluemix:public:power-iaas:${zone}:a/${await session.accountId()}:${guid}::` }
-      : undefined,
+    headers: { CRN: `crn:v1:bluemix:public:power-iaas:${zone}:a/${await session.accountId()}:${guid}::` },
   }));
   const base = path`/pcloud/v1/cloud-instances/${guid}`;
 
@@ -100,8 +93,6 @@ export function powerClient(session: Session, { guid, zone }: WorkspaceRef) {
     job: (id: string) => rest.find(base + path`/jobs/${id}`, job),
     deleteJob: (id: string) => rest.delete(base + path`/jobs/${id}`),
 
-    /** The zone itself, which needs no workspace. Nothing if there is no such zone. */
-    datacenter: () => rest.find(path`/v1/datacenters/${zone}`, datacenter),
     /** The list of networks leaves this out. */
     cidrOf: async (networkId: string) =>
       (await rest.find(base + path`/networks/${networkId}`, z.object({ cidr: maybe })))?.cidr,

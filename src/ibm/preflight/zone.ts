@@ -6,7 +6,7 @@ const setting = 'platform.powervs.zone';
 export const checkZone: Check = async ({ cloud, config, facts, planned }) => {
   if (!includesAny(planned, 'workspace', 'bootstrap', 'cluster')) return [];
   const { zone } = config.platform;
-  const datacenter = await cloud.power({ guid: '', zone }).datacenter();
+  const datacenter = await cloud.zones.get(zone);
   if (!datacenter) return [refusal(setting, `Power VS has no zone ${zone}`)];
 
   const offered = datacenter.capabilitiesDetails?.supportedSystems?.general ?? [];
@@ -21,7 +21,7 @@ export const checkZone: Check = async ({ cloud, config, facts, planned }) => {
         refusal(`${pool}.platform.powervs.sysType`, `${zone} has no ${type}. Use one of ${offered.join(', ')}`),
       ),
   );
-  if (!datacenter.capabilities['power-edge-router'])
+  if (!datacenter.capabilities?.['power-edge-router'])
     problems.push(refusal(setting, `${zone} has no Power Edge Router. Choose a zone that has one`));
   if (datacenter.status !== 'active') problems.push(warning(setting, `${zone} has the status ${datacenter.status}`));
   return problems;
