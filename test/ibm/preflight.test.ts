@@ -94,6 +94,14 @@ test('the machine network may overlap nothing on the gateway but our own network
   expect(await on('192.168.0.0/24')).toEqual(like(/^warning .*not compared with the gateway's connection neighbour/));
 });
 
+test("an Internal cluster's zone is looked for in DNS Services", async () => {
+  const bench = await openBench();
+  const config = { ...configWith(), publish: 'Internal' };
+  expect(await problems(bench.cloud, config)).toEqual(like(/^refusal baseDomain: no DNS Services instance/));
+  bench.account.seed({ ...config.platform, baseDomain: config.baseDomain, publish: 'Internal' });
+  expect(await problems(bench.cloud, config)).toEqual([]);
+});
+
 test('a check that gets no answer is a warning', async () => {
   const bench = await openBench();
   bench.faults({ requests: ['/v2/groups', '/datacenters', '/vpcs', '/zones'].map((path) => ({ path, status: 403 })) });

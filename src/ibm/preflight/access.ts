@@ -1,5 +1,6 @@
 import { listed } from '../../errors.js';
-import { type Borrowed, ingressPorts } from '../borrowed.js';
+import { admits, anywhere, type Borrowed, ingressPorts } from '../borrowed.js';
+import { privateRanges } from '../private-vpc.js';
 import { type Check, type Context, includesAny, refusal, warning } from './check.js';
 import { areComplete, mayHold, type Need } from './roles.js';
 
@@ -87,10 +88,14 @@ async function connecting(
 }
 
 async function openingPorts({ cloud, config }: Context, { vpc }: Borrowed): Promise<Purpose[]> {
-  const closed = ingressPorts.filter((port) => !vpc?.openPorts.includes(port));
-  if (!vpc || closed.length === 0) return [];
+  if (!vpc) return [];
   const group = await cloud.vpc(config.platform.vpcRegion).groups.get(vpc.defaultGroupId);
-  const instead = closed.map((port) => `an inbound rule for TCP port ${port} from 0.0.0.0/0`);
+  const instead = (config.publish === 'External' ? [anywhere] : privateRanges).flatMap((source) =>
+    ingressPorts
+      .filter((port) => !group?.rules.some((rule) => admits(rule, port, source)))
+      .map((port) => `an inbound rule for TCP port ${port} from ${source}`),
+  );
+  if (instead.length === 0) return [];
   const to = `change the VPC's default security group ${vpc.defaultGroupId}`;
   return [{ service: 'is', roles: ['Editor'], groupId: group?.resource_group.id, to, instead }];
 }

@@ -1,4 +1,6 @@
 import { hasStatus } from '../api/errors.js';
+import { parseCrn } from '../crn.js';
+import { privateZonesNamed } from '../private-zone.js';
 import { type Check, type Context, refusal } from './check.js';
 
 const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
@@ -6,15 +8,15 @@ const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
 /** The base domain's zone is in the account, and no other cluster has our names in it. */
 export const checkDns: Check = async (context) => {
   const { config, planned, ownRecords } = context;
-  if (!planned.includes('load-balancers') || config.publish !== 'External') return [];
-  const zone = context.facts?.dns ?? (await findZone(context));
-  if (!zone) {
-    const problem = `no Cloud Internet Services instance that the API key can see has the zone ${config.baseDomain}`;
+  if (!planned.includes('load-balancers')) return [];
+  const names = ['api', 'api-int', '*.apps'].map((host) => `${host}.${config.domain}`);
+  const isPublic = config.publish === 'External';
+  const found = await (isPublic ? publicRecords : privateRecords)(context, names);
+  if (!found) {
+    const problem = `no ${isPublic ? 'Cloud Internet' : 'DNS'} Services instance that the API key can see has the zone ${config.baseDomain}`;
     return [refusal('baseDomain', `${problem}. Add the zone, or name another`)];
   }
 
-  const names = ['api', 'api-int', '*.apps'].map((host) => `${host}.${config.domain}`);
-  const found = (await Promise.all(names.map((name) => context.cloud.cis.records(zone, name)))).flat();
   const own = found.length ? await ownRecords() : [];
   return found
     .filter(({ name }) => !own.includes(plain(name)))
@@ -25,6 +27,23 @@ export const checkDns: Check = async (context) => {
       ),
     );
 };
+
+/** Nothing if there is no zone. */
+async function publicRecords(context: Context, names: string[]) {
+  const zone = context.facts?.dns ?? (await findZone(context));
+  return zone && (await Promise.all(names.map((name) => context.cloud.cis.records(zone, name)))).flat();
+}
+
+async function privateRecords({ cloud, config, facts }: Context, names: string[]) {
+  const [zone, ...others] = facts
+    ? [{ instance: parseCrn(facts.dns.instanceCrn).instance, zoneId: facts.dns.zoneId }]
+    : await privateZonesNamed(cloud, config.baseDomain);
+  if (!zone) return undefined;
+  // Of several private zones with one name, only the manifests will tell which is the cluster's.
+  if (others.length) return [];
+  const records = await cloud.privateDns(zone.instance).records(zone.zoneId).list();
+  return records.filter(({ name }) => names.includes(plain(name)));
+}
 
 async function findZone({ cloud, config }: Context) {
   const instances = (await cloud.resources.instances('internet-svcs')).filter(({ state }) => state === 'active');
