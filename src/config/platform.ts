@@ -41,7 +41,7 @@ const endpointUrl = textWhere((value) =>
 
 const knownZone = oneOf(zoneNames);
 /** IBM opens zones more often than this table changes. */
-const zoneName = textWhere((value) =>
+export const zoneName = textWhere((value) =>
   stemOfZone(value) ? undefined : knownZone.safeParse(value).error?.issues[0]?.message,
 ).describe(`Use one of ${zoneNames.join(', ')}`);
 

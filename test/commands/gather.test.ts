@@ -6,9 +6,8 @@ import { InstallDir } from '../support/install-dir.js';
 import { fromSnapshot } from '../support/snapshots.js';
 
 test('a failed wait keeps its error and leaves a bundle that names the cause and holds no secret', async () => {
-  const dir = await fromSnapshot('foundation');
+  const dir = await fromSnapshot('applied');
   dir.setFaults({ ageUrlsHours: 48 });
-  await dir.ok('create cluster --no-wait');
 
   const { stdout, stderr } = await dir.expect(5, 'wait-for bootstrap-complete --timeout 50ms');
   expect(stderr).toContain('Error: Timed out');

@@ -76,7 +76,7 @@ test.each([
 });
 
 test('at 40 columns help and the live view fit, in colour unless NO_COLOR is set', async () => {
-  const dir = await fromSnapshot('machines');
+  const dir = await fromSnapshot('applied');
   const { type, press, shows, screen } = await openTerminal(undefined, { columns: 40 });
   await type('clear; installer wait-for -h\r');
   await shows(/ {2}--dir <path>\n {4}the install directory/);

@@ -2,12 +2,11 @@ import { lstat, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { parseInstallConfig } from '../../config/install-config.js';
-import { regionOfZone } from '../../config/regions.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../../errors.js';
 import { hasCode, ifPresent } from '../../files.js';
 import type { IbmCloud } from '../../ibm/cloud.js';
 import { once } from '../../once.js';
-import { type Answers, questions, valueFor } from '../install-config/questions.js';
+import { type Answers, questions, regionFor, valueFor } from '../install-config/questions.js';
 import type { Invocation } from '../invocation.js';
 import { openAccount } from '../open-account.js';
 import { openState } from '../open-state.js';
@@ -73,7 +72,7 @@ function configText({ name, zone, resourceGroup, baseDomain, sshKeyFile, pullSec
     baseDomain,
     publish: 'External',
     credentialsMode: 'Manual',
-    platform: { powervs: { region: regionOfZone(zone)?.name, zone, powervsResourceGroup: resourceGroup } },
+    platform: { powervs: { region: regionFor(zone)?.name, zone, powervsResourceGroup: resourceGroup } },
     controlPlane: { name: 'master', ...pool },
     compute: [{ name: 'worker', ...pool }],
     networking: { machineNetwork: [{ cidr: '192.168.0.0/24' }] },

@@ -1,10 +1,11 @@
 import { homedir } from 'node:os';
 import type { z } from 'zod';
 import { pullSecret, sshKey } from '../../config/credentials.js';
-import { oneOf, text } from '../../config/fields.js';
+import { text } from '../../config/fields.js';
 import { baseDomain, clusterName } from '../../config/install-config.js';
+import { zoneName } from '../../config/platform.js';
 import { readUserFile } from '../../config/read-file.js';
-import { regionOfZone, zoneNames } from '../../config/regions.js';
+import { type Region, regionNamed, regionOfZone, stemOfZone } from '../../config/regions.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import type { IbmCloud } from '../../ibm/cloud.js';
 
@@ -18,15 +19,18 @@ export interface Question {
   offer?: { list(cloud: IbmCloud): Promise<string[]>; ifNone: string };
 }
 
+/** Also for a zone that is newer than the table. */
+export const regionFor = (zone: string): Region | undefined => regionOfZone(zone) ?? regionNamed(stemOfZone(zone));
+
 /** By their flags' names in `Options`, in the order that they are asked. */
 export const questions = {
   name: { flag: '--name', label: 'Cluster name', schema: clusterName },
   zone: {
     flag: '--zone',
     label: 'Power VS zone',
-    schema: oneOf(zoneNames),
+    schema: zoneName.refine(regionFor, 'is in no region that the installer knows'),
     offer: {
-      list: async (cloud) => (await cloud.zones.usable()).filter(regionOfZone),
+      list: async (cloud) => (await cloud.zones.usable()).filter(regionFor),
       ifNone: 'IBM Cloud lists no active zone with a Power Edge Router.',
     },
   },
