@@ -79,7 +79,7 @@ async function persist(rig, command, kills, allowedFailures) {
   const story = [];
   for (let failures = 0; ; ) {
     const [kill] = kills;
-    const { exitCode, stderr, killed } = await rig.run(command, kill);
+    const { exitCode, stderr, events, killed } = await rig.run(command, kill);
     if (exitCode === 0) return story;
     if (!killed) {
       assert.ok(exitCode === 4 && ++failures <= allowedFailures, `${command} exited ${exitCode}: ${stderr}`);
@@ -87,7 +87,9 @@ async function persist(rig, command, kills, allowedFailures) {
     }
     kills.shift();
     story.push(`${killed.how} in ${kill.step}${kill.damage ? ', state damaged' : ''}`);
-    if (killed.how.startsWith('SIG')) {
+    // A signal can come so late that the process is already on its way out.
+    const hadEnded = exitCode === undefined && events.some(({ type }) => type === 'summary' || type === 'error');
+    if (killed.how.startsWith('SIG') && !hadEnded) {
       assert.ok(
         exitCode === 8 || (exitCode === 4 && ++failures <= allowedFailures),
         `${killed.how} gave exit code ${exitCode}: ${stderr}`,
