@@ -26,6 +26,16 @@ export class InstallerError extends Error {
   }
 }
 
+/** A program that we ran has failed. Only its own words tell whether that may pass. */
+export class ProgramError extends InstallerError {
+  constructor(
+    readonly causes: string[],
+    exitCode: ExitCode = ExitCode.infrastructure,
+  ) {
+    super(exitCode, causes.join('\n'));
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

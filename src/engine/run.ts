@@ -7,6 +7,7 @@ import type { StepResult } from './events.js';
 import type { Installation } from './installation.js';
 import type { Job } from './schedule.js';
 import { applyStack } from './stack/apply.js';
+import { withAttempts } from './stack/attempts.js';
 import { describeDifference, differencesOf } from './stack/differences.js';
 import { isStack, type Stack, type Step, type Task, type Values } from './steps.js';
 import { checkedOutputs, missingInputs, readInputs, withSecretsHashed } from './values.js';
@@ -82,11 +83,13 @@ export async function refuseIfDestroying({ state }: Pick<Installation, 'state'>)
   });
 }
 
-async function runTask({ state, platform }: Installation, task: Task, values: Values, pace: Pace): Promise<StepResult> {
+async function runTask(installation: Installation, task: Task, values: Values, pace: Pace): Promise<StepResult> {
+  const { state, platform } = installation;
   const inputs = withSecretsHashed(platform, values);
   const record = await state.record(task.name);
   if (!task.always && record?.status === 'done' && isDeepStrictEqual(record.inputs, inputs)) return 'unchanged';
-  const outputs = checkedOutputs(platform, task, await task.run(values, pace), 'The step');
+  const given = await withAttempts(installation, task, pace, () => task.run(values, pace));
+  const outputs = checkedOutputs(platform, task, given, 'The step');
   await state.saveRecord(task.name, { status: 'done', external: task.external, inputs, outputs });
   return 'done';
 }

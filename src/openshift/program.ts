@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import semver from 'semver';
 import which from 'which';
 import type { InstallConfig } from '../config/types.js';
-import { ExitCode, InstallerError } from '../errors.js';
+import { ExitCode, InstallerError, ProgramError } from '../errors.js';
 import { writePrivate } from '../files.js';
 import { inScratchFolder } from '../scratch.js';
 import { type Files, readFiles, writeFiles } from './files.js';
@@ -88,11 +88,9 @@ export class OpenShiftInstall {
     signal.throwIfAborted();
     if (!result.failed) return result.stdout;
     const cause = result.stderr.split('\n').filter((line) => !/^(level=info|INFO)/.test(line));
+    const said = cause.slice(-20).join('\n') || result.shortMessage;
     const exitCode = result.exitCode === ExitCode.config ? ExitCode.config : ExitCode.other;
-    throw new InstallerError(
-      exitCode,
-      `openshift-install ${args.slice(0, 2).join(' ')} failed:\n${cause.slice(-20).join('\n') || result.shortMessage}`,
-    );
+    throw new ProgramError([`openshift-install ${args.slice(0, 2).join(' ')} failed:\n${said}`], exitCode);
   }
 
   private async find(): Promise<string> {

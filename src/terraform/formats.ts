@@ -119,3 +119,16 @@ export const messageSchema = z.object({
     .optional(),
 });
 export type Message = z.infer<typeof messageSchema>;
+
+/** The errors, each as `addresses: text`. That of a delete comes without an address, and gets those that lack an error. */
+export function causesIn(messages: Message[]): string[] {
+  const errors = messages.flatMap(({ diagnostic }) => (diagnostic?.severity === 'error' ? [diagnostic] : []));
+  const unexplained = messages
+    .flatMap(({ type, hook }) => (type === 'apply_errored' && hook ? [hook.resource.addr] : []))
+    .filter((errored) => !errors.some(({ address }) => address === errored));
+  return errors.map(({ address, summary, detail }) =>
+    [address || unexplained.join(', '), summary.trim(), detail.trim()].filter(Boolean).join(': '),
+  );
+}
+
+export const addressesIn = (cause: string): string[] => cause.replace(/: .*/s, '').split(', ');

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { ExitCode, InstallerError } from '../errors.js';
+import { ProgramError } from '../errors.js';
 import { readIfPresent } from '../files.js';
 import { parseJson, toJson } from '../json.js';
 import { LocalStore } from '../state/local-store.js';
@@ -12,6 +12,7 @@ import {
   type Attributes,
   type Change,
   type Configuration,
+  causesIn,
   type Message,
   messageSchema,
   parseChanges,
@@ -56,13 +57,6 @@ interface RunOptions extends Pick<RootOptions, 'onSpawn'> {
   quiet?: boolean;
 }
 
-/** Terraform reported errors. Each cause names its resource, if it has one. */
-export class TerraformError extends InstallerError {
-  constructor(readonly causes: string[]) {
-    super(ExitCode.infrastructure, causes.join('\n'));
-  }
-}
-
 const lockFile = '.terraform.lock.hcl';
 const planFile = 'plan.tfplan';
 const oneInitAtATime = pLimit(1);
@@ -104,7 +98,7 @@ export class Root {
     const { stdout } = await this.run(['show', '-json', planFile], { quiet: true });
     const changes = parseChanges(stdout);
     if (changes) return { changes, needsApply: true };
-    throw new TerraformError([`terraform show gave no whole plan. ${this.diskHint()}`]);
+    throw new ProgramError([`terraform show gave no whole plan. ${this.diskHint()}`]);
   }
 
   /** Carries out the last plan. */
@@ -135,12 +129,11 @@ export class Root {
 
   private async run(args: string[], how: RunOptions = {}): Promise<Exit> {
     const { terraform, folder, pace, onSpawn, onMessage } = this.options;
-    const causes: string[] = [];
+    const messages: Message[] = [];
     const onLine = (line: string): void => {
       const message = parseJson(line, messageSchema);
       if (!message) return;
-      const { severity, address, summary, detail } = message.diagnostic ?? {};
-      if (severity === 'error') causes.push([address, summary?.trim(), detail?.trim()].filter(Boolean).join(': '));
+      messages.push(message);
       onMessage(message);
     };
     const exit = await runTerraform({
@@ -154,8 +147,9 @@ export class Root {
     });
     if (exit.exitCode === 0 || (how.accept !== undefined && exit.exitCode === how.accept)) return exit;
     pace.signal.throwIfAborted();
+    const causes = causesIn(messages);
     const said = exit.stderr.trim() || `it gave no reason. ${this.diskHint()}`;
-    throw new TerraformError(causes.length ? causes : [`terraform ${args[0]} failed: ${said}`]);
+    throw new ProgramError(causes.length ? causes : [`terraform ${args[0]} failed: ${said}`]);
   }
 }
 

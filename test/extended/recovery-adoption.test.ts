@@ -49,7 +49,7 @@ test('an image import that a stopped run left running is waited for and adopted'
   });
   const { stderr } = await dir.expect(4, 'create cluster --stage network --timeout 1s');
   expect(stderr).toMatch(/Timed out .* waiting for ibm_pi_image /);
-  expect((await dir.expect(2, 'plan --stage network')).stdout).toContain('it is being made');
+  expect((await dir.expect(2, 'plan --stage network')).stdout).toContain('a change is under way');
 
   const run = dir.run('create cluster --stage network --json');
   let said = '';

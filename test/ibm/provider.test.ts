@@ -62,7 +62,7 @@ test("the sandbox's provider says no more than the real one", () => {
   expect(refusal(sent('PI_API'), 503, '{}')).toMatch(/^error: \[POST \/things\] \(status 503\): \{\} The server has/);
   expect(refusal(sent('PI_API'), 403, '{"description":"no"}')).toBe('[POST /things][403] {"description":"no"}');
   expect(refusal(sent('IS_NG_API'), 400, body)).toBe('POST /things failed: No room');
-  expect(silence(sent('PI_API'), 'http://127.0.0.1/things', { code: 'UND_ERR_SOCKET' })).toBe(
+  expect(silence('POST', 'http://127.0.0.1/things', { code: 'UND_ERR_SOCKET' })).toBe(
     'Post "http://127.0.0.1/things": EOF',
   );
 });

@@ -49,7 +49,7 @@ export async function recoversFromLosingEverything(flags = '') {
   // The real provider, too, reads back less than was asked for, and updates these in place.
   expect(
     resourcesThatWere('updated', run).filter(
-      (address) => !/^ibm_(iam_service_policy|cos_bucket|pi_key)\./.test(address),
+      (address) => !/^ibm_(iam_service_policy|cos_bucket|pi_key|pi_image)\./.test(address),
     ),
   ).toEqual([]);
   return dir;

@@ -46,7 +46,7 @@ export interface AdoptingPlan extends Plan {
   /** The addresses whose resources are gone. */
   gone: string[];
   imports: Map<string, string>;
-  /** The addresses whose resources are still being made. A look that waits finds none. */
+  /** The addresses whose resources are still being made or deleted. A look that waits finds none. */
   underWay: string[];
 }
 
@@ -71,7 +71,7 @@ export async function planWithAdoption(
 
   // A child can be looked for only once its parent's ID is known, so each round may reveal more.
   const imports = new Map<string, string>();
-  const underWay = new Set<string>();
+  const underWay = new Set(sightings.filter(({ resource }) => resource?.health === 'deleting').map(({ entry }) => entry.address));
   for (;;) {
     const plan = await root.plan({ imports, replace: [...failed, ...replace], targets });
     const known = imports.size;

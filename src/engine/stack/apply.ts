@@ -38,7 +38,7 @@ export async function applyStack(
       stack,
       pace,
       () => applyOnce(installation, stack, desired, root, options),
-      () => madeAnyway(installation, stack, root),
+      () => changedAnyway(installation, stack, root),
     ),
   );
 
@@ -96,11 +96,11 @@ async function applyOnce(
   return true;
 }
 
-/** The addresses whose resources exist, or soon will, although the state does not have them. */
-async function madeAnyway(installation: Installation, stack: Stack, root: Root): Promise<string[]> {
+/** The addresses whose resources the cloud has made or deleted, or soon will, although the state says otherwise. */
+async function changedAnyway(installation: Installation, stack: Stack, root: Root): Promise<string[]> {
   const { entries } = await readState(installation, stack);
-  const { imports, underWay } = await planWithAdoption(root, await kindsOf(installation), entries, { look: atOnce });
-  return [...imports.keys(), ...underWay];
+  const { imports, gone, underWay } = await planWithAdoption(root, await kindsOf(installation), entries, { look: atOnce });
+  return [...imports.keys(), ...gone, ...underWay];
 }
 
 /** The provider takes several kinds for created when they have failed, or are still pending. */

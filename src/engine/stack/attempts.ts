@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TerraformError } from '../../terraform/root.js';
+import { ProgramError } from '../../errors.js';
+import { addressesIn } from '../../terraform/formats.js';
 import { type Pace, seconds } from '../../wait.js';
 import type { Installation } from '../installation.js';
-import type { Stack } from '../steps.js';
+import type { Step } from '../steps.js';
 
 const pausesMs = [5, 15, 30, 60, 60, 60, 60].map(seconds);
 
@@ -14,25 +15,25 @@ const pausesMs = [5, 15, 30, 60, 60, 60, 60].map(seconds);
  */
 export async function withAttempts<T>(
   { platform, emit }: Installation,
-  stack: Stack,
+  step: Step,
   pace: Pace,
   attempt: () => Promise<T>,
   doneAnyway: () => Promise<string[]> = async () => [],
 ): Promise<T> {
-  async function isWorthRepeating({ causes }: TerraformError): Promise<boolean> {
+  async function isWorthRepeating({ causes }: ProgramError): Promise<boolean> {
     const unexplained = causes.filter((cause) => !platform.isPassingFault(cause));
     if (unexplained.length === 0) return true;
     // The first error is the one to report, not that of asking about it.
-    const done = await doneAnyway().catch(() => []);
-    return unexplained.every((cause) => done.some((address) => cause.startsWith(`${address}: `)));
+    const done: string[] = await doneAnyway().catch(() => []);
+    return unexplained.every((cause) => addressesIn(cause).every((address) => done.includes(address)));
   }
 
   for (const pauseMs of pausesMs) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof TerraformError && (await isWorthRepeating(error)))) throw error;
-      emit({ type: 'message', level: 'warn', step: stack.name, message: `trying again after: ${error.message}` });
+      if (!(error instanceof ProgramError && (await isWorthRepeating(error)))) throw error;
+      emit({ type: 'message', level: 'warn', step: step.name, message: `trying again after: ${error.message}` });
       await sleep(pace.interval(pauseMs), undefined, { signal: pace.signal });
     }
   }

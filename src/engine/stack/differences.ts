@@ -34,7 +34,7 @@ export async function differencesOf(
   const reasons = (address: string): string[] => [
     ...(plan.gone.includes(address) ? ['it was deleted'] : []),
     ...(plan.failed.includes(address) ? ['it has failed'] : []),
-    ...(plan.underWay.includes(address) ? ['it is being made'] : []),
+    ...(plan.underWay.includes(address) ? ['a change is under way'] : []),
   ];
   const present = entries.filter(({ address }) => !plan.gone.includes(address));
   return [

@@ -1,4 +1,5 @@
 import { decodeJwt } from 'jose/jwt/decode';
+import { silence } from '../provider/wording.js';
 
 export type Endpoints = Partial<Record<string, string>>;
 
@@ -84,7 +85,9 @@ export class Rest {
 }
 
 async function send<T>(url: URL, request: RequestInit): Promise<T> {
-  const response = await fetch(url, request);
+  const response = await fetch(url, request).catch((error: Error) => {
+    throw new Error(silence(request.method ?? 'GET', url.href, error.cause ?? error));
+  });
   const text = await response.text();
   if (!response.ok) {
     throw new RestError(response.status, `${request.method} ${url.pathname}: ${response.status} ${text}`);

@@ -130,7 +130,7 @@ export class Session {
   private async send(endpoint: string, call: Call): Promise<Answer> {
     const { method, path, headers, body, accepts } = call;
     const unanswered = (cause: unknown): never => {
-      throw new Error(silence(call, endpoint + path, cause), { cause });
+      throw new Error(silence(method, endpoint + path, cause), { cause });
     };
     const isJson = typeof body === 'object';
     const response = await request(endpoint + path, {

@@ -48,7 +48,7 @@ const GO_WORDS: Record<string, string> = {
 };
 
 /** A call that got no answer, as Go's HTTP client reports it. */
-export function silence({ method }: Sent, url: string, cause: unknown): string {
+export function silence(method: string, url: string, cause: unknown): string {
   const reason = GO_WORDS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
   return `${method[0]}${method.slice(1).toLowerCase()} "${url}": ${reason}`;
 }
