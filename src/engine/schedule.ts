@@ -96,6 +96,8 @@ function predecessors({ platform }: Installation, job: Omit<Job, 'after'>, jobs:
   const needs = platform.stages.find(({ name }) => name === job.step.stage)?.needs ?? [];
   const isGate = ({ step, lifecycle }: Omit<Job, 'after'>): boolean =>
     job.lifecycle === 'sync' &&
+    // Every stack waits for other people's outputs, so those can wait for no stack.
+    !isExternal(job.step) &&
     (isExternal(step) ? isStack(job.step) : lifecycle !== 'sync' && needs.includes(step.stage ?? ''));
   return jobs.filter((other) => producers.includes(other.step) || isGate(other)).map(({ step }) => step);
 }

@@ -12,7 +12,7 @@ import { startSeaweed } from '../support/seaweed.js';
 import { fromSnapshot } from '../support/snapshots.js';
 import { treeOf } from '../support/trees.js';
 
-let seaweed;
+let seaweed: Awaited<ReturnType<typeof startSeaweed>>;
 beforeAll(async () => {
   seaweed = await startSeaweed();
 });
