@@ -80,7 +80,9 @@ export async function isPastBootstrap(site: Site): Promise<boolean> {
 
   const hasIgnition = async (): Promise<boolean> => (await assets.kubeconfig()) !== undefined;
   if ((await state.record('post-bootstrap')) && (await hasIgnition())) return !(await bootstrapNeed(site));
-  const { ours } = await survey(await kindsOf(site), { stages: ['cluster', 'post-bootstrap'] });
+  // A job's key need not reach the services of other stages.
+  const kinds = (await kindsOf(site)).filter(({ type }) => type === 'ibm_pi_instance' || type === 'ibm_is_lb');
+  const { ours } = await survey(kinds, { stages: ['cluster', 'post-bootstrap'] });
   const exists = (stage: string): boolean => ours.some((resource) => resource.stage === stage);
   if (!exists('cluster')) return false;
   if (!(await hasIgnition())) {
