@@ -22,24 +22,29 @@ export function dispatcherFor(env: Environment, tls: Pick<ConnectionOptions, 'ca
   return new EnvHttpProxyAgent({ httpProxy: '', ...proxyIn(env), connect: tls, requestTls: tls });
 }
 
-/** A plain connection, routed as `dispatcherFor` routes HTTPS. undici keeps its matching of NO_PROXY to itself. */
+/** The proxy for a host, by the rules of `dispatcherFor`. undici keeps its matching of NO_PROXY to itself. */
+export function proxyFor(env: Environment, { host, port }: { host: string; port: number }): URL | undefined {
+  const { httpsProxy, noProxy } = proxyIn(env);
+  const exempts = (entry: string): boolean =>
+    [host, `${host}:${port}`].some((name) => `.${name}`.endsWith(entry.replace(/^(\*?\.)?/, '.')));
+  const isExempt =
+    noProxy === '*' ||
+    noProxy
+      .toLowerCase()
+      .split(/[,\s]+/)
+      .some(exempts);
+  return httpsProxy && !isExempt ? new URL(httpsProxy) : undefined;
+}
+
+/** A plain connection, routed as `dispatcherFor` routes HTTPS. */
 export async function connectTo(
   env: Environment,
   { host, port }: { host: string; port: number },
   signal: AbortSignal,
 ): Promise<Duplex> {
-  const { httpsProxy, noProxy } = proxyIn(env);
   const target = `${host}:${port}`;
-  const exempts = (entry: string): boolean =>
-    [host, target].some((name) => `.${name}`.endsWith(entry.replace(/^(\*?\.)?/, '.')));
-  if (
-    !httpsProxy ||
-    noProxy === '*' ||
-    noProxy
-      .toLowerCase()
-      .split(/[,\s]+/)
-      .some(exempts)
-  ) {
+  const via = proxyFor(env, { host, port });
+  if (!via) {
     const socket = connect({ host, port });
     await once(socket, 'connect', { signal }).catch((error) => {
       socket.destroy();
@@ -47,7 +52,7 @@ export async function connectTo(
     });
     return socket;
   }
-  const { origin, username, password } = new URL(httpsProxy);
+  const { origin, username, password } = via;
   const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
   const headers = { host: target, ...(username && { 'proxy-authorization': `Basic ${login}` }) };
   const proxy = new Client(origin);

@@ -76,9 +76,6 @@ export async function furnishSandbox(invocation: Invocation, dir: string): Promi
 }
 
 export function surroundingsIn(sandbox: Sandbox): Surroundings {
-  // IBM's SDKs would send even calls to loopback through the user's proxy.
-  const exempt = [process.env.no_proxy ?? process.env.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  Object.assign(process.env, { no_proxy: exempt, NO_PROXY: exempt });
   const proxy = { HTTPS_PROXY: sandbox.proxyUrl, https_proxy: sandbox.proxyUrl, NO_PROXY: '', no_proxy: '' };
   return {
     apiKey: () => sandbox.apiKey,

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { forgetDnsAdditions, notedDnsAdditions } from '../../../stages/powervs/tasks/private-dns.js';
 import { ownStages } from '../../engine/external.js';
 import type { Kind } from '../../engine/kinds.js';
 import { kindsOf } from '../../engine/stack/states.js';
@@ -8,7 +9,7 @@ import { ExitCode, InstallerError } from '../../errors.js';
 import { readIfPresent } from '../../files.js';
 import { checkAccount } from '../../ibm/account.js';
 import { assertInfraId } from '../../ibm/clusters.js';
-import { powerVsKinds, type Scope } from '../../ibm/kinds/index.js';
+import { dnsAdditionKinds, powerVsKinds, type Scope } from '../../ibm/kinds/index.js';
 import { scopeInMetadata } from '../../ibm/metadata.js';
 import { metadataFile } from '../../openshift/layout.js';
 import type { ClusterState } from '../../state/cluster-state.js';
@@ -65,6 +66,8 @@ async function finishClearing(state: ClusterState): Promise<void> {
 async function destroyWithoutState(invocation: Invocation, state: ClusterState, stages: string[]): Promise<void> {
   const { options, reporter, signal } = invocation;
   const scope = await scopeWithoutState(invocation);
+  if (!scope && !stages.length && (await notedDnsAdditions(state)).length)
+    return destroyDnsAdditions(invocation, state);
   const last = await state.store.read(lastDestroyedKey);
   if (!scope && last) {
     const message = `Cluster ${last} was destroyed earlier, and there has been no other here since.`;
@@ -88,6 +91,18 @@ async function destroyWithoutState(invocation: Invocation, state: ClusterState, 
   await confirm(invocation, `Destroy all of cluster ${scope.infraId}?`);
   await sweepClean({ emit: reporter.emit, pacing: { signal, interval, timeoutMs: options.timeout } }, kinds);
   reporter.summarize(`Nothing of cluster ${scope.infraId} is left in account ${await cloud.accountId()}.`);
+}
+
+/** An openshift-install that failed to make the manifests may have changed the private DNS all the same. */
+async function destroyDnsAdditions(invocation: Invocation, state: ClusterState): Promise<void> {
+  const { options, reporter, signal } = invocation;
+  const { cloud, interval } = await openAccount(invocation, state);
+  const kinds = dnsAdditionKinds(cloud, await notedDnsAdditions(state));
+  if (options.dryRun) return showSurvey(invocation, kinds);
+  await confirm(invocation, 'Remove what was added to the private DNS?');
+  await sweepClean({ emit: reporter.emit, pacing: { signal, interval, timeoutMs: options.timeout } }, kinds);
+  await forgetDnsAdditions(state);
+  reporter.summarize('No cluster was built here, and its additions to the private DNS are removed.');
 }
 
 async function scopeWithoutState({ options }: Invocation): Promise<Scope | undefined> {

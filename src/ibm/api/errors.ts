@@ -54,7 +54,9 @@ export function toIbmError(service: string, call: string, error: unknown): IbmEr
   const { status, headers, result } = sdkError.safeParse(error).data ?? {};
   const body = typeof result === 'string' && result.startsWith('<?xml') ? new XMLParser().parse(result) : result;
   const said = explanation.safeParse(body).data ?? messageOf(error);
-  const message = `${service}: ${call} failed${status ? ` (${status})` : ''}: ${said}`;
+  const isUntrusted = status === undefined && /certificate/i.test(said);
+  const hint = isUntrusted ? '. If a proxy signs the certificate, name its authority in NODE_EXTRA_CA_CERTS' : '';
+  const message = `${service}: ${call} failed${status ? ` (${status})` : ''}: ${said}${hint}`;
   return new IbmError(message, status, delayOf(headers?.['retry-after']));
 }
 

@@ -7,6 +7,7 @@ import { ExitCode, InstallerError } from '../../errors.js';
 import { minutes, seconds } from '../../wait.js';
 import type { Endpoints } from '../endpoints.js';
 import { hasStatus, IbmError, toIbmError } from './errors.js';
+import { proxyOption } from './proxy.js';
 
 export interface Connection {
   apiKey: string;
@@ -53,7 +54,7 @@ export class Session {
         request.headers = { ...request.headers, Authorization: `Bearer ${await this.#token()}` };
       },
     };
-    return { serviceUrl, authenticator, ...this.#limits };
+    return { serviceUrl, authenticator, proxy: proxyOption(serviceUrl), ...this.#limits };
   }
 
   async accountId(): Promise<string> {
@@ -99,7 +100,12 @@ export class Session {
   }
 
   #newTokens(): IamTokenManager {
-    return new IamTokenManager({ apikey: this.#connection.apiKey, url: this.iamUrl, ...this.#limits });
+    return new IamTokenManager({
+      apikey: this.#connection.apiKey,
+      url: this.iamUrl,
+      proxy: proxyOption(this.iamUrl),
+      ...this.#limits,
+    });
   }
 
   async #token(): Promise<string> {

@@ -1,5 +1,6 @@
+import type { InstallConfig } from '../../config/types.js';
 import type { Attributes } from '../../engine/kinds.js';
-import type { DnsRecord } from '../api/cis.js';
+import type { DnsRecord, ZoneRef } from '../api/cis.js';
 import type { IbmCloud } from '../cloud.js';
 import { parseCrn } from '../crn.js';
 import { idParts, text } from './row.js';
@@ -16,7 +17,7 @@ export interface DnsService {
   service: 'internet-svcs' | 'dns-svcs';
   instanceOf(crn: string): string;
   zones(instance: string): Promise<{ id: string; name: string }[]>;
-  /** May give more than those with the name. */
+  /** All of the zone's records, or those with a fully qualified name. */
   records(zone: Zone, name?: string): Promise<DnsRecord[]>;
   record(zone: Zone, id: string): Promise<DnsRecord | undefined>;
   delete(zone: Zone, id: string): Promise<void>;
@@ -25,11 +26,22 @@ export interface DnsService {
   inPlan(planned: Attributes): Partial<Zone> & { target: string | undefined };
 }
 
-export function dnsServices({ cis, privateDns }: IbmCloud): DnsService[] {
+/** The records with these names, in the zone that the manifests give. */
+export async function recordsNamed(
+  cloud: IbmCloud,
+  { instanceCrn, zoneId }: ZoneRef,
+  names: string[],
+): Promise<DnsRecord[]> {
+  const service = dnsServices(cloud)[parseCrn(instanceCrn).service === 'dns-svcs' ? 'Internal' : 'External'];
+  const zone = { instance: service.instanceOf(instanceCrn), zoneId };
+  return (await Promise.all(names.map((name) => service.records(zone, name)))).flat();
+}
+
+export function dnsServices({ cis, privateDns }: IbmCloud): Record<InstallConfig['publish'], DnsService> {
   const ref = ({ instance, zoneId }: Zone) => ({ instanceCrn: instance, zoneId });
   const privateRecords = ({ instance, zoneId }: Zone) => privateDns(instance).records(zoneId);
-  return [
-    {
+  return {
+    External: {
       type: 'ibm_cis_dns_record',
       service: 'internet-svcs',
       instanceOf: (crn) => crn,
@@ -49,12 +61,13 @@ export function dnsServices({ cis, privateDns }: IbmCloud): DnsService[] {
         target: text(planned, 'content'),
       }),
     },
-    {
+    Internal: {
       type: 'ibm_dns_resource_record',
       service: 'dns-svcs',
       instanceOf: (crn) => parseCrn(crn).instance,
       zones: (instance) => privateDns(instance).zones(),
-      records: (zone) => privateRecords(zone).list(),
+      records: async (zone, name) =>
+        (await privateRecords(zone).list()).filter((each) => !name || each.name.toLowerCase() === name),
       record: (zone, id) => privateRecords(zone).get(id),
       delete: (zone, id) => privateRecords(zone).delete(id),
       idOf: ({ instance, zoneId }, id) => `${instance}/${zoneId}/${id}`,
@@ -68,5 +81,5 @@ export function dnsServices({ cis, privateDns }: IbmCloud): DnsService[] {
         target: text(planned, 'rdata'),
       }),
     },
-  ];
+  };
 }

@@ -10,7 +10,7 @@ import { findings, flatMapAll, isAnothers, type Judged, type Row, resource } fro
 const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
 
 export const dnsRows = (cluster: Cluster, account: Account, balancers: Balancers): Row[] =>
-  dnsServices(cluster.cloud).map((service) => recordRow(cluster, account, balancers, service));
+  Object.values(dnsServices(cluster.cloud)).map((service) => recordRow(cluster, account, balancers, service));
 
 /** A record's name has no infrastructure ID, and a newer cluster may have taken it: only its target shows whose it is. */
 function recordRow(cluster: Cluster, account: Account, balancers: Balancers, service: DnsService): Row {
@@ -87,9 +87,7 @@ function recordRow(cluster: Cluster, account: Account, balancers: Balancers, ser
       const { instance, zoneId, target = '' } = service.inPlan(planned);
       if (!instance || !zoneId) return undefined;
       const [zone, name] = [{ instance, zoneId }, plain(String(planned.name))];
-      const record = (await service.records(zone, name))
-        .map((each) => describe(zone, each))
-        .find((each) => each.name === name);
+      const [record] = (await service.records(zone, name)).map((each) => describe(zone, each));
       if (!record) return undefined;
       if (cluster.inState(record.id) || record.target === plain(target)) return resource(record);
       const targets = (await balancers.listed(cluster.now)).filter((each) => each.hostname === record.target);

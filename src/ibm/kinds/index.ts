@@ -40,3 +40,9 @@ export function powerVsKinds(cloud: IbmCloud, scope: Scope): Kind[] {
   ];
   return rows;
 }
+
+/** All that a cluster can have before it has an infrastructure ID. */
+export function dnsAdditionKinds(cloud: IbmCloud, dnsAdditions: Scope['dnsAdditions']): Kind[] {
+  const cluster = new Cluster(cloud, { infraId: '', dnsAdditions }, async () => []);
+  return privateDnsRows(cluster, new Account(cluster));
+}

@@ -1,4 +1,4 @@
-import { regionOfZone } from '../../config/regions.js';
+import { regionNamed } from '../../config/regions.js';
 import { type Borrowing, findBorrowed } from '../borrowed.js';
 import { type Check, type Context, type Problem, problemFrom, refusal } from './check.js';
 
@@ -18,10 +18,10 @@ export const checkBorrowed: Check = async (context) => {
 };
 
 async function checkReach({ cloud, config }: Context, gatewayId: string): Promise<Problem[]> {
-  const { zone, vpcRegion } = config.platform;
+  const { region: powerRegion, vpcRegion } = config.platform;
   const gateway = await cloud.transit.gateways.get(gatewayId);
   if (!gateway?.location || gateway.global) return [];
-  const far = [vpcRegion, regionOfZone(zone)?.vpcRegion].find((region) => region && region !== gateway.location);
+  const far = [vpcRegion, regionNamed(powerRegion)?.vpcRegion].find((region) => region && region !== gateway.location);
   const problem = `${gateway.name} routes only within ${gateway.location}, and the cluster is in ${far}`;
   return far ? [refusal('platform.powervs.tgName', `${problem}. Name another, or turn on its global routing`)] : [];
 }

@@ -3,7 +3,7 @@ import { readValues } from '../../../src/engine/values.js';
 import { messageOf } from '../../../src/errors.js';
 import type { Rule, VpcClient } from '../../../src/ibm/api/vpc.js';
 import type { IbmCloud } from '../../../src/ibm/cloud.js';
-import { parseCrn } from '../../../src/ibm/crn.js';
+import { recordsNamed } from '../../../src/ibm/kinds/dns-services.js';
 import { sourceOfPointer } from '../../../src/openshift/ignition.js';
 import { earlyExpiry } from '../../../src/openshift/renewal.js';
 import type { Session } from '../declare.js';
@@ -110,13 +110,9 @@ async function balancersOf(vpc: VpcClient, cluster: Cluster): Promise<BalancerSt
   );
 }
 
-async function recordsOf(cloud: IbmCloud, { dns, domain, publish }: Cluster): Promise<Evidence['records']> {
-  const hosts = [`api.${domain}`, `api-int.${domain}`];
-  const found =
-    publish === 'Internal'
-      ? await cloud.privateDns(parseCrn(dns.instanceCrn).instance).records(dns.zoneId).list()
-      : (await Promise.all(hosts.map((host) => cloud.cis.records(dns, host)))).flat();
-  return found.filter(({ name }) => hosts.includes(name)).map(({ name, content }) => ({ name, content }));
+async function recordsOf(cloud: IbmCloud, { dns, domain }: Cluster): Promise<Evidence['records']> {
+  const found = await recordsNamed(cloud, dns, [`api.${domain}`, `api-int.${domain}`]);
+  return found.map(({ name, content }) => ({ name, content }));
 }
 
 /** Found by what they connect, since the gateway may be the user's. */

@@ -14,6 +14,8 @@ export async function notedDnsAdditions(state: ClusterState): Promise<DnsAdditio
   return valueTypes.private_dns_additions.safeParse(noted).data ?? [];
 }
 
+export const forgetDnsAdditions = (state: ClusterState): Promise<void> => state.forget(surveyName);
+
 /** Recent releases add what is missing while they make the manifests, so this comes before those. */
 export const privateDnsSurvey = task({
   name: surveyName,
