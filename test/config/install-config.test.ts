@@ -244,7 +244,7 @@ describe('a bad file', () => {
   });
 
   test('has all its problems reported at once, by line, those between fields included', () => {
-    const text = `${demoWith({ 'platform.powervs.zone': 'mars01', 'networking.machineNetwork.0.cidr': '10.128.3.0/24', 'networking.networkType': 'Kuryr' })}publish: Internal\n`;
+    const text = `${demoWith({ 'platform.powervs.zone': 'mars01', 'platform.powervs.vpcName': 'office', 'networking.machineNetwork.0.cidr': '10.128.3.0/24', 'networking.networkType': 'Kuryr' })}publish: Internal\n`;
     expect(refusal(text).split('\n').slice(1)).toEqual([
       expect.stringContaining(`ic.yaml:${lineOf(text, 'mars01')}: platform.powervs.zone: `),
       expect.stringContaining(
