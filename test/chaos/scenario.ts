@@ -22,7 +22,7 @@ const blip = fc.record({ path: anyCall, skip: between(0, 150), times: between(1,
 const lostCall = (deleting) =>
   fc.record({
     method: deleting ? fc.constant('DELETE') : fc.constant('POST'),
-    path: fc.constantFrom(...collections).map((name) => (deleting ? `/${name}/[^/]+$` : `/${name}(/attach)?$`)),
+    path: fc.constantFrom(...collections).map((name) => (deleting ? `/${name}/[^/]+$` : `/${name}(/|/attach)?$`)),
     perform: fc.boolean(),
     times: fc.constant(1),
   });
