@@ -8,11 +8,11 @@ import {
   rmSync,
   statSync,
   truncateSync,
-  writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import writeFileAtomic from 'write-file-atomic';
 import { parseInstallConfig } from '../../dist/src/config/install-config.js';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
 import { childrenOf, send, stillRunning } from '../support/process-list.js';
@@ -37,7 +37,7 @@ export class Rig {
   file = (name) => join(this.folder, 'cluster', name);
   list = (name) => (existsSync(this.file(name)) ? readdirSync(this.file(name)) : []);
   note = (line) => appendFileSync(join(this.folder, 'chaos.log'), `${line}\n`);
-  setFaults = (faults) => writeFileSync(this.file('sandbox/faults.json'), JSON.stringify(faults));
+  setFaults = (faults) => writeFileAtomic.sync(this.file('sandbox/faults.json'), JSON.stringify(faults));
 
   async connect() {
     const path = this.file('install-config.yaml');

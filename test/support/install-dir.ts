@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from 'no
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, inject, onTestFinished } from 'vitest';
+import writeFileAtomic from 'write-file-atomic';
 import { parseDocument } from 'yaml';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
 import { enginePath } from './engine.js';
@@ -82,7 +83,8 @@ export class InstallDir {
 
   inventory = () => this.withSandbox((sandbox) => sandbox.inventory());
   names = async (kind) => (await this.inventory()).filter((each) => each.kind === kind).map(({ name }) => name);
-  setFaults = (faults) => writeFileSync(join(this.sandboxDir, 'faults.json'), JSON.stringify(faults));
+  /** Atomic, since a running sandbox may read the file at any moment. */
+  setFaults = (faults) => writeFileAtomic.sync(join(this.sandboxDir, 'faults.json'), JSON.stringify(faults));
   stop = async () => void (await stopSandbox(this.sandboxDir));
 
   /** A copy at another path, with an account of its own. */

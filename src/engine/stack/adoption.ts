@@ -71,7 +71,9 @@ export async function planWithAdoption(
 
   // A child can be looked for only once its parent's ID is known, so each round may reveal more.
   const imports = new Map<string, string>();
-  const underWay = new Set(sightings.filter(({ resource }) => resource?.health === 'deleting').map(({ entry }) => entry.address));
+  const underWay = new Set(
+    sightings.filter(({ resource }) => resource?.health === 'deleting').map(({ entry }) => entry.address),
+  );
   for (;;) {
     const plan = await root.plan({ imports, replace: [...failed, ...replace], targets });
     const known = imports.size;

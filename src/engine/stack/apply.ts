@@ -99,7 +99,9 @@ async function applyOnce(
 /** The addresses whose resources the cloud has made or deleted, or soon will, although the state says otherwise. */
 async function changedAnyway(installation: Installation, stack: Stack, root: Root): Promise<string[]> {
   const { entries } = await readState(installation, stack);
-  const { imports, gone, underWay } = await planWithAdoption(root, await kindsOf(installation), entries, { look: atOnce });
+  const { imports, gone, underWay } = await planWithAdoption(root, await kindsOf(installation), entries, {
+    look: atOnce,
+  });
   return [...imports.keys(), ...gone, ...underWay];
 }
 
