@@ -26,6 +26,7 @@ export const execute: Start = async (kind, load, options, args) => {
   setMaxListeners(0, signal);
 
   try {
+    if (kind === 'long') await reporter.showLiveOnTerminal();
     await (await load())({ options, args, reporter, signal, defer: (cleanUp) => cleanUps.push(cleanUp) });
   } catch (error) {
     const failure = signal.aborted

@@ -30,7 +30,10 @@ export async function gather(
   waitingFor: string | undefined,
   addMore?: (gathering: Gathering) => Promise<void>,
 ): Promise<void> {
-  const [status, { cluster, ...known }] = await Promise.all([statusOf(site), knownValues(site)]);
+  const [status, { cluster, ...known }] = await Promise.all([
+    statusOf(site.state, site.platform.stages),
+    knownValues(site),
+  ]);
   if (!cluster)
     throw new InstallerError(ExitCode.other, 'Nothing has been built yet.', {
       next: 'Run `installer create cluster`.',

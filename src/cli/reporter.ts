@@ -6,7 +6,7 @@ import { withPlace } from './next-command.js';
 import { type GlobalOptions, type LogLevel, logLevels } from './options.js';
 import { painted } from './render/colour.js';
 import { levelOf, linesOf } from './render/lines.js';
-import { LiveView } from './render/live.js';
+import type { LiveView } from './render/live.js';
 import type { Timeline } from './timeline/timeline.js';
 
 /** Feeds the one stream of events to the terminal, `--json`, the log file and the timeline, with known secrets taken out. */
@@ -14,7 +14,7 @@ export class Reporter {
   private readonly start = performance.now();
   private readonly secrets = new Set<string>();
   private readonly stageSpans = new Map<string, { from: number; to: number }>();
-  private readonly live: LiveView | undefined;
+  private live: LiveView | undefined;
   private log: Logger | undefined;
   private timeline: Timeline | undefined;
   /** Set when the cloud is simulated: how much faster than the real one it runs. */
@@ -23,9 +23,12 @@ export class Reporter {
   constructor(
     private readonly options: GlobalOptions,
     private readonly kind: 'long' | 'query',
-  ) {
-    const isLive = process.stderr.isTTY && process.env.TERM !== 'dumb' && !options.json && this.shows('info');
-    this.live = isLive ? new LiveView() : undefined;
+  ) {}
+
+  async showLiveOnTerminal(): Promise<void> {
+    const isTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb';
+    if (!isTerminal || this.options.json || !this.shows('info')) return;
+    this.live ??= new (await import('./render/live.js')).LiveView();
   }
 
   /** A query changes nothing, so it leaves no log. */

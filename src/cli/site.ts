@@ -69,9 +69,10 @@ export async function openSite(
   if (compare && sharesImage) refuseSharingWithoutWorkspace(config);
   const files = outputFiles(options, settings);
   reporter.conceal(...secretsIn(config));
-  // `status` and `output` are how a job with an empty directory gets auth/ without changing the cluster.
+  // Like `status`, `output` gives a job with an empty directory its auth/.
   await restoreDirectory(dir, state, { writes: writes || (purpose === 'read' && state.store.shared) });
   await reporter.logTo(dir);
+  if (online && !writes) await reporter.showLiveOnTerminal();
   if (compare) for (const warning of config.warnings) reporter.say('warn', warning);
 
   const sandboxDir = await sandboxDirOf(options, state);

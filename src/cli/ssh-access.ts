@@ -1,6 +1,7 @@
-import { closeSshAccess, openSshAccess, type SshAccess, sshAccessKey } from '../../stages/powervs/gather/ssh-access.js';
+import { closeSshAccess, openSshAccess, type SshAccess } from '../../stages/powervs/gather/ssh-access.js';
 import { asActivity } from '../engine/activity.js';
 import { messageOf } from '../errors.js';
+import { openPortWarning, sshAccessKey } from '../gather/open-port.js';
 import { lifeOf } from '../state/holder.js';
 import { listLocks, withLock } from '../state/locks.js';
 import type { Site } from './site.js';
@@ -10,8 +11,8 @@ const lockName = 'ssh-access';
 const underLock = <T>({ state, pacing }: Site, work: () => Promise<T>): Promise<T> =>
   withLock(state.store, lockName, { pace: { ...pacing, waitingFor: () => undefined }, wait: false }, work);
 
-const warnOfOpenPort = ({ emit }: Site, detail: string): void =>
-  emit({ type: 'message', level: 'warn', message: `\`gather bootstrap\` may have left port 22 open. ${detail}` });
+const warnOfOpenPort = ({ emit }: Site, detail?: string): void =>
+  emit({ type: 'message', level: 'warn', message: openPortWarning(detail) });
 
 /** A failure is only a warning: the record stays, and the next command tries again. */
 async function close(site: Site): Promise<void> {
@@ -50,7 +51,7 @@ export async function closeLeftoverSshAccess(site: Site, { online }: { online: b
   if (!(await store.read(sshAccessKey))) return;
   const lock = (await listLocks(store)).find(({ name }) => name === lockName);
   if (lock && lifeOf(lock.holder) === 'alive') return;
-  if (!online) return warnOfOpenPort(site, 'Any command that calls the cloud closes it, such as `installer plan`.');
+  if (!online) return warnOfOpenPort(site);
   // A job on another host cannot be seen to be dead, and an open port is worse than a gather cut short.
   await (lock && lifeOf(lock.holder) === 'elsewhere' ? close(site) : underLock(site, () => close(site)));
 }

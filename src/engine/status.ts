@@ -1,8 +1,8 @@
-import { type Marker, markers } from '../state/cluster-state.js';
+import { type ClusterState, type Marker, markers } from '../state/cluster-state.js';
 import { type Holder, lifeOf } from '../state/holder.js';
 import { listLocks } from '../state/locks.js';
-import type { Installation } from './installation.js';
-import { isStack } from './steps.js';
+import { readOutline } from './outline.js';
+import type { Stage } from './steps.js';
 
 export type StageStatus = 'pending' | 'running' | 'incomplete' | 'applied' | 'external' | 'handed over' | 'removed';
 
@@ -15,20 +15,22 @@ export interface Status {
 }
 
 /** Where an install stands, by our records alone. */
-export async function statusOf({ state, platform }: Pick<Installation, 'state' | 'platform'>): Promise<Status> {
+export async function statusOf(state: ClusterState, allStages: readonly Stage[]): Promise<Status> {
+  const outline = await readOutline(state);
   const [identity, allLocks, present, records] = await Promise.all([
     state.identity(),
     listLocks(state.store),
     Promise.all(markers.map((marker) => state.has(marker))),
-    Promise.all(platform.steps.map(async (step) => ({ step, record: await state.record(step.name) }))),
+    Promise.all(outline.map(async (step) => ({ step, record: await state.record(step.name) }))),
   ]);
   const has = (marker: Marker): boolean => present[markers.indexOf(marker)] === true;
   const locks = allLocks.filter(({ holder }) => lifeOf(holder) !== 'dead');
 
   const statusOfStage = (stage: string): StageStatus => {
     const steps = records.filter(({ step }) => step.stage === stage);
-    const stacks = steps.filter(({ step }) => isStack(step));
+    const stacks = steps.filter(({ step }) => step.kind === 'stack');
     const fate = stacks.findLast(({ step }) => step.afterBootstrap)?.step.afterBootstrap;
+    if (outline.length === 0) return 'pending';
     if (stacks.length === 0) return 'external';
     if (steps.some(({ step }) => locks.some(({ name }) => name === step.name))) return 'running';
     if (fate === 'removed' && has('bootstrap-destroyed')) return 'removed';
@@ -36,7 +38,7 @@ export async function statusOf({ state, platform }: Pick<Installation, 'state' |
     if (fate === 'handed-over' && has('handed-over')) return 'handed over';
     return steps.every(({ record }) => record?.status === 'done') ? 'applied' : 'incomplete';
   };
-  const stages = platform.stages.map(({ name }) => ({ name, status: statusOfStage(name) }));
+  const stages = allStages.map(({ name }) => ({ name, status: statusOfStage(name) }));
 
   const phase = (): Status['phase'] => {
     if (has('destroying') || has('control-plane-destroyed')) return 'destroying';

@@ -1,5 +1,6 @@
 import { refuseUnsupported } from '../../../stages/powervs/topologies.js';
 import { retagHandedOver } from '../../engine/handed-over.js';
+import { saveOutline } from '../../engine/outline.js';
 import { refuseIfDestroying, runJobs } from '../../engine/run.js';
 import { lifecyclesFor, type Request, schedule } from '../../engine/schedule.js';
 import { isStack } from '../../engine/steps.js';
@@ -27,6 +28,7 @@ export async function build(site: Site, { options }: Invocation, request: Reques
   const steps = jobs.map(({ step }) => step);
   const synced = jobs.filter(({ lifecycle, optional }) => lifecycle === 'sync' && !optional).map(({ step }) => step);
   await preflight(site, options, { steps, synced });
+  await saveOutline(site.state, site.platform.steps);
   if (options.restartBootstrap) await restartBootstrap(site, request.lifecycles);
   if (!request.bootstrapped && steps.some(({ name }) => name === 'ignition'))
     await renewOldIgnition(site, { asked: request.targets?.includes('ignition') ?? false });

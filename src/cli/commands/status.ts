@@ -1,20 +1,33 @@
+import { stages as allStages } from '../../../stages/stages.js';
 import { type Status, statusOf } from '../../engine/status.js';
+import { openPortWarning, sshAccessKey } from '../../gather/open-port.js';
 import { describeHolder } from '../../state/holder.js';
 import type { Invocation } from '../invocation.js';
 import { withPlace } from '../next-command.js';
+import { openState } from '../open-state.js';
 import { table } from '../render/table.js';
-import { openSite } from '../site.js';
+import { sandboxDirOf, sandboxNotice } from '../sandbox-link.js';
 
+/** Reads neither the config nor the steps' code, which would take several times as long as the rest. */
 export async function status(invocation: Invocation): Promise<void> {
-  const found = await statusOf(await openSite(invocation, 'read'));
+  const { options, reporter } = invocation;
+  const state = await openState(invocation, { writes: false });
+  // This is how a job with an empty directory gets auth/ without changing the cluster.
+  if (state.store.shared)
+    await (await import('../directory.js')).restoreDirectory(options.dir, state, { writes: true });
+  const sandboxDir = await sandboxDirOf(options, state);
+  if (sandboxDir) reporter.say('info', sandboxNotice(sandboxDir));
+  if (await state.store.read(sshAccessKey)) reporter.say('warn', openPortWarning());
+
+  const found = await statusOf(state, allStages);
   const next = nextCommand(found);
   const { infraId, phase, bootstrap, stages, locks } = found;
-  invocation.reporter.result({ ...found, next }, [
+  reporter.result({ ...found, next }, [
     ...table([
       ['Cluster:', infraId ?? 'none yet'],
       ['Phase:', phase],
       ['Bootstrap:', bootstrap],
-      ['Next:', next ? withPlace(`\`${next}\``, invocation.options).slice(1, -1) : 'nothing'],
+      ['Next:', next ? withPlace(`\`${next}\``, options).slice(1, -1) : 'nothing'],
     ]),
     '',
     ...table(stages.map(({ name, status }) => [name, status])),

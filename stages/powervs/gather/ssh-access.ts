@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
+import { sshAccessKey } from '../../../src/gather/open-port.js';
 import { unlessGone } from '../../../src/ibm/api/errors.js';
 import type { VpcClient } from '../../../src/ibm/api/vpc.js';
 import { toJson } from '../../../src/json.js';
@@ -11,8 +12,6 @@ export const sshPort = 22;
 /** Machine API adds the masters to every pool but the one with this name. */
 const poolName = 'bootstrap-node';
 
-/** In the store from before the first change until after the last is undone. */
-export const sshAccessKey = 'ssh-access.json';
 const accessSchema = z.object({
   infraId: z.string(),
   region: z.string(),
