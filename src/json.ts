@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 

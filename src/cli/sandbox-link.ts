@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { InstallConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { withoutIbmSettings } from '../ibm/provider.js';

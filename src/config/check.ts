@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { suggest } from '../suggest.js';
 import { fieldName, type Path, type Problems } from './problems.js';
 

@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import sshpk from 'sshpk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { refused, textWhere } from './fields.js';
 
 // No message in this file may repeat a value.

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Checked } from './check.js';
 import { refused, textWhere, wholeNumber } from './fields.js';
 import { fieldName, type Path, type Problems, quoted } from './problems.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Checked } from './check.js';
 import { apiKey } from './credentials.js';
 import { oneOf, present, refused, text, textWhere } from './fields.js';

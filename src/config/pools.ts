@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Checked } from './check.js';
 import { oneOf, passedOn, refused, text, unquoteNumber, wholeNumber } from './fields.js';
 import type { Path, Problems } from './problems.js';

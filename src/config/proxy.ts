@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Checked } from './check.js';
 import { isDomain, textWhere, withoutFinalDot } from './fields.js';
 import type { Problems } from './problems.js';

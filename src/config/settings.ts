@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { check } from './check.js';
 import { oneOf, present, textWhere } from './fields.js';

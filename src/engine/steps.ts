@@ -1,5 +1,5 @@
 import type { TerraformStack } from 'cdktf';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Pace } from '../wait.js';
 import type { Kind } from './kinds.js';
 

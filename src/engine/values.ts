@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import type { Installation, Platform } from './installation.js';
 import type { Step, Values } from './steps.js';

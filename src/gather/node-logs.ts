@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { execa } from 'execa';
 import which from 'which';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readUserFile } from '../config/read-file.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { minutes } from '../wait.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson } from '../json.js';
 import type { Scope } from './kinds/index.js';

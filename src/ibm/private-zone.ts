@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ownerTag } from '../engine/tags.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../wait.js';

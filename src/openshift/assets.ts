@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import type { ClusterState } from '../state/cluster-state.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { NotYet, seconds } from '../wait.js';
 import type { Kube } from './kube.js';
 

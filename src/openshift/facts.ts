@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Names become literals in Terraform and parts of queries, so they hold nothing that either would interpret. */
 const name = z.string().regex(/^[\w.][\w .:/-]*$/, 'must consist of letters, digits, spaces and _ . : / -');

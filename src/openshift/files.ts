@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { filesBelow, ifPresent, writePrivate } from '../files.js';
 import { readJson } from '../state/read-json.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson } from '../json.js';

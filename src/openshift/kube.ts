@@ -1,5 +1,5 @@
 import { fetch } from 'undici';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { dispatcherFor, reasonOf } from '../http.js';
 import { seconds } from '../wait.js';
 import { loginIn } from './kubeconfig.js';

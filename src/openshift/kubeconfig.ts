@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 
 const pem = z.string().transform((data) => Buffer.from(data, 'base64').toString());

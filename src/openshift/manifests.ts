@@ -1,5 +1,5 @@
 import { parseAllDocuments } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import type { Files } from './files.js';
 

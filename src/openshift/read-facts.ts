@@ -1,5 +1,5 @@
 import { parse as parseIni } from 'ini';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { type PowerVsFacts, powerVsFacts } from './facts.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson, toJson } from '../json.js';
 import { readJson } from './read-json.js';

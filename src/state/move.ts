@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { toJson } from '../json.js';
 import { ClusterState, identityKey } from './cluster-state.js';

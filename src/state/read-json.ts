@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson } from '../json.js';
 import type { Store } from './store.js';

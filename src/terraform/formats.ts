@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../json.js';
 
 const attributes = z.record(z.string(), z.unknown());

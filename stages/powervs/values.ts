@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { operators } from '../../src/ibm/names.js';
 import { dnsAddition } from '../../src/ibm/private-zone.js';
 import { powerVsFacts } from '../../src/openshift/facts.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { connectKube } from '../../dist/src/openshift/kube.js';
 import { InstallDir } from '../support/install-dir.js';
 import { fromSnapshot } from '../support/snapshots.js';

@@ -16,7 +16,7 @@ const clients = `
   import { connectIbm } from './dist/src/ibm/cloud.js';
   import { endpointsFor } from './dist/src/ibm/endpoints.js';
   import { connectKube } from './dist/src/openshift/kube.js';
-  import { z } from 'zod';
+  import * as z from 'zod';
   const { SERVER: url, KUBECONFIG_TEXT } = process.env;
   const endpoints = endpointsFor(['IAM', 'ResourceManager', 'VPC'].map((name) => ({ name, url: url + '/v2' })));
   const cloud = connectIbm({ apiKey: 'key', endpoints, signal: new AbortController().signal, interval: () => 0 });

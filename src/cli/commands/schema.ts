@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { stageNames } from '../../../stages/stages.js';
 import { settingsSchema } from '../../config/settings.js';
 import type { Invocation } from '../invocation.js';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { pullSecret, sshKey } from '../../config/credentials.js';
 import { text } from '../../config/fields.js';
 import { baseDomain, clusterName } from '../../config/install-config.js';

@@ -1,5 +1,5 @@
 import type { TerraformVariable } from 'cdktf';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Attributes, Configuration } from '../../terraform/formats.js';
 import type { Platform } from '../installation.js';
 import type { Stack, Tagging, Values } from '../steps.js';

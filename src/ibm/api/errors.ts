@@ -1,5 +1,5 @@
 import { XMLParser } from 'fast-xml-parser';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError, messageOf } from '../../errors.js';
 
 /** A call that IBM Cloud refused or did not answer. It keeps nothing of the request, which may hold secrets. */

@@ -1,6 +1,6 @@
 import IamAccessGroupsV2 from '@ibm-cloud/platform-services/iam-access-groups/v2.js';
 import type IamPolicyManagementV1 from '@ibm-cloud/platform-services/iam-policy-management/v1.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { allPages, listOf, pageOf } from './rest.js';
 import type { Session } from './session.js';
 

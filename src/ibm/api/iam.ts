@@ -1,6 +1,6 @@
 import IamIdentityV1 from '@ibm-cloud/platform-services/iam-identity/v1.js';
 import IamPolicyManagementV1 from '@ibm-cloud/platform-services/iam-policy-management/v1.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { unlessGone } from './errors.js';
 import { grantsOfCaller } from './grants.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { unlessGone } from './errors.js';
 import { allPages, linkTo, listOf, pageOf, path, Rest } from './rest.js';
 import type { Session } from './session.js';

@@ -1,6 +1,6 @@
 import ResourceControllerV2 from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import ResourceManagerV2 from '@ibm-cloud/platform-services/resource-manager/v2.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError, listed } from '../../errors.js';
 import { unlessGone } from './errors.js';
 import { allPages, linkTo, listOf, pageOf } from './rest.js';

@@ -1,5 +1,5 @@
 import { BaseService } from 'ibm-cloud-sdk-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unlessGone } from './errors.js';
 import type { CallOptions, Session } from './session.js';
 

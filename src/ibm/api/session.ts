@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AuthenticatorInterface, IamTokenManager } from 'ibm-cloud-sdk-core';
 import { decodeJwt } from 'jose';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { minutes, seconds } from '../../wait.js';
 import type { Endpoints } from '../endpoints.js';

@@ -1,7 +1,7 @@
 import aws4 from 'aws4';
 import { XMLParser } from 'fast-xml-parser';
 import { BaseService, NoAuthAuthenticator } from 'ibm-cloud-sdk-core';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unlessGone } from './errors.js';
 import type { HmacKey } from './resources.js';
 import { allPages, listOf, path, Rest } from './rest.js';

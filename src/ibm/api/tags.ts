@@ -1,6 +1,6 @@
 import GlobalSearchV2 from '@ibm-cloud/platform-services/global-search/v2.js';
 import GlobalTaggingV1 from '@ibm-cloud/platform-services/global-tagging/v1.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { allPages, listOf } from './rest.js';
 import type { Session } from './session.js';

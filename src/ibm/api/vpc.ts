@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf, path, Rest } from './rest.js';
 import type { Session } from './session.js';
 

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError, messageOf } from '../../errors.js';
 import latencies from './latencies.json' with { type: 'json' };
 import type { Row } from './model.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../account/account.js';
 import { hex, named } from '../account/identity.js';
 import type { DnsRecord, DnsZone } from '../account/model.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Call, refuse, text } from './http.js';
 
 export const pageSize = (usual: number, most: number) => z.coerce.number().int().min(1).max(most).default(usual);

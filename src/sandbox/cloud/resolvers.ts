@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../account/account.js';
 import { reserveAddresses } from '../account/builders.js';
 import { named } from '../account/identity.js';

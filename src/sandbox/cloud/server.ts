@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../account/account.js';
 import { cisRoutes } from './cis.js';
 import { bucketConfigRoutes, bucketRoutes } from './cos/buckets.js';

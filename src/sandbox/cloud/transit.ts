@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../account/account.js';
 import { addGateway } from '../account/builders.js';
 import { hex, named } from '../account/identity.js';

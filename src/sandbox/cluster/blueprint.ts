@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { parse as parseIni } from 'ini';
 import { parse, parseAllDocuments } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KeyPair } from '../openshift-install/certificates.js';
 import { BootFailure, type Ignition, inlineText } from './ignition.js';
 

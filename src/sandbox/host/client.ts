@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { ExitCode, InstallerError } from '../../errors.js';
 import type { Existing, InventoryItem } from '../account/account.js';
 import { type Access, Channel, dial, HostGone } from './channel.js';
@@ -91,7 +91,8 @@ async function attach(place: Place, options: Omit<SandboxOptions, 'dir'>): Promi
 function startHost(dir: string, place: Place, speed = 1000): ChildProcess {
   mkdirSync(place.scratch, { recursive: true });
   const log = openSync(place.log, 'w');
-  const main = createRequire(import.meta.url).resolve('#sandbox-host');
+  // The long way round also leads there from the command's bundle, in dist/src/cli/chunks.
+  const main = fileURLToPath(new URL('../../sandbox/host/main.js', import.meta.url));
   // An empty environment keeps real credentials and proxies away from the sandbox.
   const host = spawn(process.execPath, [main, dir, String(speed)], {
     cwd: '/',

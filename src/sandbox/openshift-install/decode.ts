@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /**
  * Reshapes YAML data the way Go's decoder reads it into a struct: keys match in any letter case, null means unset,

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Diagnostic, ERROR, pathTo, WARNING } from './protocol.js';
 import { attributesOf, type Block, blocksOf, type Rule, type Shape } from './schema.js';
 import { at, isUnknown, listOf, recordsOf, type Value, type Values } from './values.js';

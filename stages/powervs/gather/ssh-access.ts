@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { sshAccessKey } from '../../../src/gather/open-port.js';
 import { unlessGone } from '../../../src/ibm/api/errors.js';

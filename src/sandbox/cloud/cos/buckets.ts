@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { childCrn, named } from '../../account/identity.js';
 import type { Instance } from '../../account/model.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { accountId, crn, named, newApiKey, ownerIamId } from '../../account/identity.js';
 import type { ApiKey, Named, ServiceId } from '../../account/model.js';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { accountId, now, ownerIamId } from '../../account/identity.js';
 import type { Policy } from '../../account/model.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { accountId, crn } from '../../account/identity.js';
 import type { ResourceGroup } from '../../account/model.js';

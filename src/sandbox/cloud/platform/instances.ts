@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { addInstance } from '../../account/builders.js';
 import { accountId, ownerIamId } from '../../account/identity.js';

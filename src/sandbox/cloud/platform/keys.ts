@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { accountId, childCrn, crn, hex, named, newApiKey } from '../../account/identity.js';
 import type { ResourceKey } from '../../account/model.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { accountId } from '../../account/identity.js';
 import type { SearchDocument } from '../../account/search-index.js';

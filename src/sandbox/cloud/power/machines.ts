@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { addressAt, sizeOf } from '../../account/cidr.js';
 import { hex } from '../../account/identity.js';

@@ -1,5 +1,5 @@
 import sshpk from 'sshpk';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../../errors.js';
 import type { Account } from '../../account/account.js';
 import { named } from '../../account/identity.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import type { Machine, Volume } from '../../account/model.js';
 import type { Tables } from '../../account/operations.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { crn, hex } from '../../account/identity.js';
 import type { Named, Row, Subnet, Vpc } from '../../account/model.js';
 import type { Table } from '../../account/store.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { regional, reserveAddresses } from '../../account/builders.js';
 import { hex, vpcId } from '../../account/identity.js';

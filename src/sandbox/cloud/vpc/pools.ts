@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import type { Balancer, Pool } from '../../account/model.js';
 import { remove } from '../../account/operations.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { named, vpcId } from '../../account/identity.js';
 import type { Rule, SecurityGroup } from '../../account/model.js';
 import type { Tables } from '../../account/operations.js';

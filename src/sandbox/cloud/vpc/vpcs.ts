@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Account } from '../../account/account.js';
 import { addVpc } from '../../account/builders.js';
 import { contains, overlaps } from '../../account/cidr.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Resource, ResourceType } from '../resource.js';
 import { readTags, writeTags } from '../tags.js';
 import { at, recordsOf, textAt } from '../values.js';
