@@ -6,7 +6,7 @@ import { ibmProvider } from './provider.js';
 
 // Loading the generator runs `terraform version` and reports any trouble to HashiCorp. Generating needs neither.
 process.env.CHECKPOINT_DISABLE = '1';
-process.env.CDKTF_LOG_LEVEL = 'off';
+process.env.TERRAFORM_BINARY_NAME = 'true';
 // The package's root import throws, as it loads a dependency that it does not declare.
 const { TerraformProviderGenerator } = await import(
   '@cdktf/provider-generator/lib/get/generator/provider-generator.js'
