@@ -23,6 +23,8 @@ export const execute: Start = async (kind, load, options, args) => {
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, interrupt);
   // Output that nobody reads any more is no reason to abandon Terraform.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  // A write past the file size limit then fails as one to a full disk does. Our libraries would die of the signal.
+  process.on('SIGXFSZ', () => undefined);
   setMaxListeners(0, signal);
 
   try {

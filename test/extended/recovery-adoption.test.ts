@@ -147,19 +147,19 @@ test('creates that err but succeed leave one of each, and unrecorded API keys go
   );
 });
 
+/** As if the stack had last been applied with another value. */
+function builtWith(dir, stack, address, name) {
+  const record = recordOf(dir, stack);
+  record.fixedArguments[address][name] = '"earlier"';
+  dir.write(`state/steps/${stack}.json`, JSON.stringify(record));
+}
+
 test('a change that Terraform would ignore stops the run, and --allow-replace covers only what may be replaced', async () => {
-  const dir = await fromSnapshot('machines');
-  /** As if the stack had last been applied with another value. */
-  const builtWith = (stack, address, name) => {
-    const record = recordOf(dir, stack);
-    record.fixedArguments[address][name] = '"earlier"';
-    dir.write(`state/steps/${stack}.json`, JSON.stringify(record));
-  };
+  const dir = await fromSnapshot('foundation');
   const inventory = await dir.inventory();
   const [image] = await idsOf(dir, 'ibm_pi_image');
-  const network = dir.read('state/steps/network.json');
-  builtWith('image', 'ibm_pi_image.rhcos', 'pi_image_bucket_file_name');
-  builtWith('network', 'ibm_pi_dhcp.machines', 'pi_cidr');
+  builtWith(dir, 'image', 'ibm_pi_image.rhcos', 'pi_image_bucket_file_name');
+  builtWith(dir, 'network', 'ibm_pi_dhcp.machines', 'pi_cidr');
   const stopped = await dir.expect(3, 'create cluster --stage network');
   expect(stopped.stderr).toMatch(
     /ibm_pi_image\.rhcos cannot take this change in place: pi_image_bucket_file_name: "earlier" ->/,
@@ -169,12 +169,14 @@ test('a change that Terraform would ignore stops the run, and --allow-replace co
   const refused = await dir.expect(3, 'create cluster --stage network --allow-replace');
   expect(refused.stderr).toMatch(/ibm_pi_dhcp\.machines cannot take this change/);
   expect(await idsOf(dir, 'ibm_pi_image')).toEqual([expect.not.stringContaining(image)]);
+});
 
-  // The machines have booted, so the new image is no change to them. Their size would be.
-  dir.write('state/steps/network.json', network);
-  builtWith('cluster', 'ibm_pi_instance.master_0', 'pi_memory');
-  const { stderr } = await dir.expect(3, 'create cluster --stage cluster --allow-replace');
-  expect(stderr.match(/- ibm_pi_instance.*/g)).toEqual([
-    expect.stringMatching(/master_0 .*: pi_memory: "earlier" -> \d+$/),
-  ]);
+test("a machine's size would be ignored and is refused, while a pointer that was signed again is no change", async () => {
+  const dir = await fromSnapshot('booting');
+  dir.setFaults({});
+  lose(dir, 'steps/upload.json');
+  builtWith(dir, 'bootstrap', 'ibm_pi_instance.bootstrap', 'pi_memory');
+  const { stderr } = await dir.expect(3, 'create cluster --stage bootstrap --allow-replace');
+  expect(stderr).toMatch(/bootstrap cannot take this change in place: pi_memory: "earlier" -> \d+$/m);
+  expect(await dir.names('ibm_resource_key')).toHaveLength(1);
 });

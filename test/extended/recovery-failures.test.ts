@@ -26,7 +26,8 @@ test('each stack in turn meets a lasting fault, stops at once with its cause, an
   ];
   await dir.inventory();
   for (const faults of rounds) {
-    dir.setFaults({ requests: Object.values(faults) });
+    // With these certificates the cluster never starts, and so adds nothing to the account.
+    dir.setFaults({ ageCertificatesHours: 48, requests: Object.values(faults) });
     const run = await dir.expect(4, 'create cluster --no-wait --json');
     expect(stepsThat('failed', run)).toEqual(Object.keys(faults).sort());
     for (const { message } of Object.values(faults)) expect(run.stderr).toContain(message);
