@@ -90,7 +90,8 @@ async function findVpc(cloud: IbmCloud, wanted: Borrowing, nameOrId: string): Pr
       `the manifests ask for ${wanted.subnetNames?.join(', ')}, and VPC ${vpc.name} has no such subnet`,
     );
   }
-  const subnetIds = [...new Set((named.length > 0 ? named : expected).map((subnet) => subnet.id))].sort();
+  const chosen = (named.length > 0 ? named : expected).toSorted((a, b) => a.name.localeCompare(b.name));
+  const subnetIds = [...new Set(chosen.map((subnet) => subnet.id))];
   const { ingressRule } = ownNames(wanted.infraId);
   const openPorts = ingressPorts.filter((port) =>
     rules.some((rule) => rule.name !== ingressRule(port) && admits(rule, port, anywhere)),
