@@ -52,7 +52,7 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
     if (aside) reporter.say('info', `Moved the manifests to ${aside}.`);
     await state.store.write(lastDestroyedKey, infraId);
   });
-  reporter.summarize(`Cluster ${infraId} is destroyed, and nothing of it is left.`);
+  reporter.summarize(`Cluster ${infraId} is destroyed.`);
 }
 
 /** A destroy that was killed as it emptied the state has left too little to open, and too much to create anew. */
