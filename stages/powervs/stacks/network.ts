@@ -78,7 +78,7 @@ const network: Resources<
     vpc_id: vpc.id,
     vpc_name: cluster.vpcName,
     subnet_ids: vpc.subnetIds,
-    subnet_names: cluster.subnetNames,
+    subnet_names: cluster.subnetNames.toSorted(),
     default_security_group_id: vpc.defaultGroupId,
     dhcp_id: dhcp.dhcpId,
     machine_network_id: dhcp.networkId,
