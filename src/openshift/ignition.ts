@@ -45,16 +45,23 @@ export async function embeddedFiles(bootstrap: Buffer, folders: readonly string[
 
 export const ignitionHash = (content: Buffer): string => `sha512-${createHash('sha512').update(content).digest('hex')}`;
 
+/** Ignition refuses a whole config if one of its lists repeats an entry. */
+const distinct = (entries: string[] | undefined): string[] | undefined => entries && [...new Set(entries)];
+
 /** A config small enough for user data, which has the machine fetch the real one and check it. */
 export function pointerTo(url: string, hash: string, { proxy, additionalTrustBundle }: InstallConfig): string {
-  const certificateAuthorities = additionalTrustBundle?.map((pem) => ({
+  const certificateAuthorities = distinct(additionalTrustBundle)?.map((pem) => ({
     source: `data:text/plain;charset=utf-8;base64,${Buffer.from(pem).toString('base64')}`,
   }));
   return JSON.stringify({
     ignition: {
       version: '3.2.0',
       config: { replace: { source: url, verification: { hash } } },
-      proxy: proxy && { httpProxy: proxy.httpProxy, httpsProxy: proxy.httpsProxy, noProxy: proxy.noProxy?.split(',') },
+      proxy: proxy && {
+        httpProxy: proxy.httpProxy,
+        httpsProxy: proxy.httpsProxy,
+        noProxy: distinct(proxy.noProxy?.split(',')),
+      },
       security: certificateAuthorities && { tls: { certificateAuthorities } },
     },
   });

@@ -14,16 +14,24 @@ const resource = z.object({
 });
 export type Resource = z.infer<typeof resource>;
 
+const isDistinct = (keys: string[]): boolean => new Set(keys).size === keys.length;
+const duplicate = 'duplicate entry defined';
+const authorities = z.array(resource).refine((all) => isDistinct(all.map(({ source }) => source)), duplicate);
+
 const ignition = z.object({
   ignition: z.object({
     version: z.string().regex(/^3\.[0-5]\.0$/, 'unsupported config version'),
     config: z.object({ replace: resource.optional(), merge: z.array(resource).default([]) }).prefault({}),
     proxy: z
-      .object({ httpProxy: z.string(), httpsProxy: z.string(), noProxy: z.array(z.string()) })
+      .object({
+        httpProxy: z.string(),
+        httpsProxy: z.string(),
+        noProxy: z.array(z.string()).refine(isDistinct, duplicate),
+      })
       .partial()
       .default({}),
     security: z
-      .object({ tls: z.object({ certificateAuthorities: z.array(resource).default([]) }).prefault({}) })
+      .object({ tls: z.object({ certificateAuthorities: authorities.default([]) }).prefault({}) })
       .prefault({}),
   }),
   storage: z
