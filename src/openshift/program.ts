@@ -33,12 +33,12 @@ export class OpenShiftInstall {
     const version = text.split('\n')[0]?.split(' ').at(-1) ?? '';
     const refuse = (problem: string): never => {
       throw new InstallerError(ExitCode.config, `openshift-install ${version} ${problem}.`, {
-        next: `Get the ppc64le or multi build of ${oldest} or later, and put it on PATH or pass --openshift-install.`,
+        next: `Get the ppc64le build of ${oldest} or later, and put it on PATH or pass --openshift-install. A multi build will do if \`openshift-install version\` calls it that.`,
       });
     };
-    // Builds from source have no version number to compare.
+    // Builds from source carry a Git description, which may start with a Go module's tag such as v1.4.19.
     const number = semver.parse(version) && semver.coerce(version);
-    if (number && semver.lt(number, oldest)) refuse('is too old');
+    if (number && number.major >= 4 && semver.lt(number, oldest)) refuse('is too old');
     const [architecture] = ['release', 'default']
       .map((kind) => new RegExp(`^${kind} architecture (\\S+)`, 'm').exec(text)?.[1])
       .filter((name) => name && name !== 'unknown');
