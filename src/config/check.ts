@@ -12,19 +12,22 @@ export type Checked<T> = T extends (infer Item)[]
 interface Context {
   root: z.ZodObject;
   problems: Problems;
+  keepsUnknown: boolean;
 }
 
 /**
  * Applies a schema field by field, so that a bad field does not hide the good ones from the rules that compare them.
  * Keys match in any case and come out in the schema's. As in Go, null and "" mean unset.
  * A `looseObject` keeps unknown keys that do not look like slips; any other object refuses them.
+ * With `keepsUnknown`, for a file that a program wrote, every object keeps them all.
  */
 export function check<Schema extends z.ZodObject>(
   root: Schema,
   data: unknown,
   problems: Problems,
+  { keepsUnknown = false }: { keepsUnknown?: boolean } = {},
 ): Checked<z.output<Schema>> {
-  const checked = checkValue(root, data ?? {}, [], { root, problems });
+  const checked = checkValue(root, data ?? {}, [], { root, problems, keepsUnknown });
   if (checked === undefined) throw problems.toError();
   return checked as Checked<z.output<Schema>>;
 }
@@ -64,7 +67,7 @@ function checkSection(schema: z.ZodObject, section: Record<string, unknown>, pat
   for (const [key, value] of Object.entries(section)) {
     const known = fields.get(key.toLowerCase());
     if (!known) {
-      reportUnknown(schema, key, path, context);
+      if (!context.keepsUnknown) reportUnknown(schema, key, path, context);
       entries.push([key, value]);
     } else if (given.has(known.name)) {
       context.problems.add([...path, key], `is set twice, as keys match in any letter case. Keep one "${known.name}"`);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { capabilitiesSchema, isEnabled } from './capabilities.js';
 import { type Checked, check } from './check.js';
 import {
   apiKey,
@@ -60,10 +61,10 @@ const schema = z.looseObject({
   imageDigestSources: mirrors.optional(),
   imageContentSources: mirrors.optional(),
   fips: flag.optional(),
+  capabilities: capabilitiesSchema.optional(),
   osImageStream: oneOf(['rhel-9', 'rhel-10']).optional(),
 
   kind: passedOn,
-  capabilities: passedOn,
   featureSet: passedOn,
   featureGates: passedOn,
   cpuPartitioningMode: passedOn,
@@ -104,12 +105,29 @@ function checkAcrossFields(document: Document, problems: Problems): void {
   ) {
     problems.add(['publish'], 'Internal needs an existing VPC. Name it in platform.powervs.vpcName');
   }
+  if (!isEnabled('MachineAPI', document.capabilities)) {
+    problems.add(
+      ['capabilities'],
+      'leaves out MachineAPI, which runs the machines. Add it to additionalEnabledCapabilities',
+    );
+  }
   checkProxy(document.proxy, problems);
+}
+
+const membersPerPool = 50;
+
+/** The cloud controller puts every node in the router's pools, however many there are. */
+function warnOfFullPools(nodes: number, problems: Problems): void {
+  if (nodes <= membersPerPool) return;
+  problems.warn(
+    ['compute', 0, 'replicas'],
+    `makes ${nodes} nodes, and the router's load balancer takes ${membersPerPool} in a pool, so the install may never complete. Have IBM raise that quota, or start with fewer`,
+  );
 }
 
 /**
  * Throws one error that lists every problem. `fromAssets` is for the copy that openshift-install leaves in
- * manifests/cluster-config.yaml, which has no pull secret.
+ * manifests/cluster-config.yaml, which has no pull secret and may have defaults that are newer than our schema.
  */
 export function parseInstallConfig(
   bytes: Uint8Array,
@@ -117,7 +135,7 @@ export function parseInstallConfig(
   { fromAssets = false }: { fromAssets?: boolean } = {},
 ): InstallConfig {
   const { data, problems } = parseYamlFile(bytes, file);
-  const document = check(schema, data, problems);
+  const document = check(schema, data, problems, { keepsUnknown: fromAssets });
   if (!fromAssets && !document.pullSecret && !problems.touches(['pullSecret'])) {
     problems.add(['pullSecret'], `is missing. ${pullSecretFix}`);
   }
@@ -130,6 +148,7 @@ export function parseInstallConfig(
   const poolContext = { defaultSize: powervs?.defaultMachinePlatform, zone: powervs?.zone, fromAssets, problems };
   const controlPlane = resolvePool(document.controlPlane, ['controlPlane'], poolContext);
   const compute = resolvePool(document.compute?.[0], ['compute', 0], poolContext);
+  warnOfFullPools(controlPlane.replicas + compute.replicas, problems);
   const name = document.metadata?.name;
   if (problems.found || !name || !document.baseDomain || !platform) throw problems.toError();
 
@@ -156,6 +175,8 @@ export function parseInstallConfig(
     platform,
     document: {
       ...document,
+      // openshift-install allows a final dot, but then finds no DNS zone of that name.
+      baseDomain,
       networking: { ...networking, machineNetwork: machineNetworks },
       controlPlane: { name: 'master', ...document.controlPlane, architecture },
       compute: [{ name: 'worker', ...document.compute?.[0], architecture }],

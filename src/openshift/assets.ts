@@ -18,7 +18,7 @@ import {
   programState,
 } from './layout.js';
 import { infraIdIn, infrastructurePath } from './manifests.js';
-import { hasOperatorSecrets } from './operator-secrets.js';
+import { hasOperatorSecrets, withOperatorSecrets } from './operator-secrets.js';
 import type { OpenShiftInstall } from './program.js';
 import { readFacts } from './read-facts.js';
 import { findReadyMade, type ReadyMade, refuseIfUnusable } from './ready-made.js';
@@ -235,7 +235,7 @@ export class Assets {
       });
     }
     const results = [...ignitionFiles, ...accessFiles];
-    const made = await program.create('ignition-configs', new Map([...manifests, ...secrets]), results);
+    const made = await program.create('ignition-configs', withOperatorSecrets(manifests, new Map(secrets)), results);
     for (const [name, content] of selectFiles(made, ignitionFiles))
       made.set(originalHashOf(name), Buffer.from(ignitionHash(content)));
     return made;

@@ -116,6 +116,7 @@ describe('a good file', () => {
     };
     const config = read(demoWith({ 'platform.powervs': powervs, baseDomain: 'example.com.' }));
     expect(config.domain).toBe('demo.example.com');
+    expect(config.document.baseDomain).toBe('example.com');
     expect(config.platform).toMatchObject({
       region: 'mad',
       vpcRegion: 'eu-es',
@@ -165,12 +166,19 @@ describe('a good file', () => {
   test('passes on what does not concern the infrastructure', () => {
     const extra = {
       featureGates: ['A=true'],
-      capabilities: { BaselineCapabilitySet: 'None' },
+      capabilities: { baselineCapabilitySet: 'None', additionalEnabledCapabilities: ['MachineAPI', 'Future'] },
       futureSetting: { a: null },
     };
     const config = read(demoWith(extra));
     expect(config.document).toMatchObject(extra);
     expect(config.warnings).toEqual([expect.stringMatching(/^ic.yaml:\d+: futureSetting: /)]);
+  });
+
+  test("warns of more nodes than the router's pools take", () => {
+    expect(read(demoWith({ 'compute.0.replicas': 47 })).warnings).toEqual([]);
+    expect(read(demoWith({ 'compute.0.replicas': 48 })).warnings).toEqual([
+      expect.stringMatching(/compute\[0\].replicas: makes 51 nodes/),
+    ]);
   });
 
   test('finds the first strong RSA key, the certificates, the proxy and mirrors', () => {
@@ -196,6 +204,7 @@ describe('a good file', () => {
       'platform.powervs.userID': '',
       'controlPlane.platform': { powervs: { processors: 0, smtLevel: '8' } },
       'compute.0.platform': {},
+      'platform.powervs.newDefault': 15,
     });
     expect(read(copy, { fromAssets: true }).controlPlane).toEqual(read(demo).controlPlane);
     expect(refusal(copy)).toMatch(/processors: 0 is too few.*pullSecret: is missing/s);
@@ -208,6 +217,7 @@ describe('a bad file', () => {
     [{ 'platform.powervs.serviceInstanceID': 'x' }, /serviceInstanceID: .*"serviceInstanceGUID"/],
     [{ 'platform.powervs.vpcNmae': 'x' }, /vpcNmae: .*Did you mean "vpcName"/],
     [{ 'platform.powervs.colour': 'x' }, /colour: is not a known field. Remove it/],
+    [{ capabilities: { BaselineCapabilitySet: 'None' } }, /capabilities: leaves out MachineAPI/],
     [{ pubish: 'Internal' }, /pubish: .*Did you mean "publish"/],
     [{ vpcName: 'x' }, /vpcName: .*Move it to platform.powervs.vpcName/],
     [{ PUBLISH: 'Internal' }, /is set twice/],

@@ -71,8 +71,9 @@ const operators = {
 const roleCrn = (role) =>
   `crn:v1:bluemix:public:iam::::${/Reader|Writer|Manager/.test(role) ? 'serviceRole' : 'role'}:${role}`;
 
-function addOperatorSecrets({ tables, id: accountId }, dir) {
+function addOperatorSecrets({ tables, id: accountId }, dir, withheld) {
   for (const [path, services] of Object.entries(operators)) {
+    if (withheld?.test(path)) continue;
     const [namespace, name] = path.split('/');
     const serviceId = tables.serviceIds.put({ ...named(path), crn: path, tags: [], description: '' });
     const iamId = `iam-${serviceId.id}`;
@@ -98,7 +99,7 @@ async function makeAssets(sandbox, config) {
   writeFileSync(join(dir, 'install-config.yaml'), stringify(config));
   const invocation = { dir, release: chosenRelease({}), env: sandbox.env, log: () => {} };
   await createManifests(invocation);
-  addOperatorSecrets(sandbox.account, dir);
+  addOperatorSecrets(sandbox.account, dir, sandbox.withheldSecrets);
   await createIgnitionConfigs(invocation);
   return (name) => readFileSync(join(dir, name), 'utf8');
 }

@@ -105,6 +105,21 @@ describe.concurrent('a cluster on sound infrastructure', () => {
   });
 });
 
+describe.concurrent('a cluster without the registry and storage', () => {
+  const capabilities = { baselineCapabilitySet: 'None', additionalEnabledCapabilities: ['MachineAPI', 'Ingress'] };
+
+  it('installs without their secrets', async ({ sandbox, expect }) => {
+    sandbox.withheldSecrets = /image-registry|csi-drivers/;
+    await install(sandbox, { ...installConfig(), capabilities });
+    expect(sandbox.account.inventory().filter(({ name }) => /image-registry|^pvc-/.test(name))).toEqual([]);
+  });
+
+  it('cannot bootstrap with them', async ({ sandbox }) => {
+    await (await layOut(sandbox, { ...installConfig(), capabilities })).boot({ masters: [] });
+    await logged(sandbox, /its namespace is not installed/);
+  });
+});
+
 describe.concurrent('a cluster on flawed infrastructure', () => {
   const bootFlaws = [
     ['no listener', ({ listeners }) => remove(listeners, { port: 22623 }), /master-0: .*no listener on port 22623/],

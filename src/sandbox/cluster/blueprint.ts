@@ -66,6 +66,27 @@ export const operatorSecrets = {
 };
 export type OperatorName = keyof typeof operatorSecrets;
 
+const clusterVersionSpec = z.object({
+  capabilities: z
+    .object({ baselineCapabilitySet: z.string(), additionalEnabledCapabilities: z.array(z.string()) })
+    .partial()
+    .default({}),
+});
+
+/** Each with its capability, and the first 4.x baseline set that has it. */
+const optionalOperators = [
+  { operator: 'storage', capability: 'Storage', since: 12 },
+  { operator: 'image-registry', capability: 'ImageRegistry', since: 14 },
+] as const;
+
+function absentOperators({ capabilities }: z.infer<typeof clusterVersionSpec>): OperatorName[] {
+  const { baselineCapabilitySet: baseline = 'vCurrent', additionalEnabledCapabilities: added = [] } = capabilities;
+  const minor = baseline === 'None' ? 0 : Number(baseline.split('.')[1] ?? Infinity);
+  return optionalOperators
+    .filter(({ capability, since }) => minor < since && !added.includes(capability))
+    .map(({ operator }) => operator);
+}
+
 export type MachineTemplate = z.infer<typeof providerSpec> & { userData: string };
 
 /** What a cluster knows of itself, all read from the bootstrap machine's Ignition. */
@@ -81,6 +102,8 @@ export interface Blueprint {
   masterCount: number;
   masters: { name: string; template: MachineTemplate }[];
   machineSets: { name: string; replicas: number; template: MachineTemplate }[];
+  /** The operators whose capabilities are off. */
+  absent: string[];
   /** By the secret's namespace/name. */
   apiKeys: Record<string, string | undefined>;
   tls: { rootCa: string; clientCa: string; servingSigner: KeyPair };
@@ -146,7 +169,11 @@ function describe(manifests: Manifest[]): Omit<Blueprint, 'tls'> {
   const infrastructure = infrastructureStatus.parse(one('Infrastructure', 'cluster').status);
   const dns = dnsSpec.parse(one('DNS', 'cluster').spec);
   const installConfig = parse(setting('kube-system/cluster-config-v1', 'install-config'));
+  const absent = absentOperators(clusterVersionSpec.parse(one('ClusterVersion', 'version').spec));
+  const homeless = absent.map((operator) => operatorSecrets[operator]).find((path) => find('Secret', path));
+  if (homeless) throw new BootFailure(`the secret ${homeless} cannot be created: its namespace is not installed`);
   return {
+    absent,
     infraId: infrastructure.infrastructureName,
     domain: dns.baseDomain,
     version: setting('openshift-config/openshift-install-manifests', 'version').replace(/^v/, ''),

@@ -3,7 +3,9 @@ import { type Context, configuredWorkspace, login, type Outcome } from './task.j
 
 /** Until the cloud controller manager has done this, nothing is scheduled on a node. */
 export async function initialiseNodes(context: Context): Outcome {
-  for (const operator of Object.keys(operatorSecrets) as OperatorName[]) await login(context, operator);
+  for (const operator of Object.keys(operatorSecrets) as OperatorName[]) {
+    if (!context.cluster.blueprint.absent.includes(operator)) await login(context, operator);
+  }
   const workspace = await configuredWorkspace(await login(context, 'cloud-controller-manager'), context.cluster);
   const { pvmInstances } = await workspace.call<{ pvmInstances: { serverName: string }[] }>('pvm-instances');
   for (const { name } of context.simulation.nodes(context.cluster)) {

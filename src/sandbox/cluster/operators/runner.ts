@@ -52,6 +52,7 @@ export class Operators {
   }
 
   private async attempt(cluster: Cluster, task: Task): Promise<Report> {
+    if (cluster.blueprint.absent.includes(task.operator)) return { state: 'done', message: '' };
     try {
       const message = await task.run({ simulation: this.simulation, balancing: this.balancing, cluster });
       return message ? { state: 'waiting', message } : { state: 'done', message: '' };
