@@ -117,7 +117,8 @@ export function readFacts(manifests: Files, stream: unknown, config: InstallConf
       sshKeyName: master.keyPairName,
       networkPattern: master.network.regex,
       vpcName: provider.g2VpcName,
-      subnetNames: provider.g2VpcSubnetNames.split(',').filter(Boolean),
+      // A subnet that the config names is listed again among all of its VPC's.
+      subnetNames: [...new Set(provider.g2VpcSubnetNames.split(',').filter(Boolean))],
       privateBalancerName: balancers.find((balancer) => balancer.endsWith('-int')),
       publicBalancerName: balancers.find((balancer) => !balancer.endsWith('-int')),
       masters: masters.map(({ name, memoryGiB, processors, processorType, systemType }) => ({

@@ -123,7 +123,7 @@ function infrastructure(inputs: Inputs): string {
 function subnetNames({ config, infraId, lookups, release }: Inputs): string[] {
   const named = config.platform.powervs.vpcSubnets ?? [];
   if (release.minor <= 15) return named.length > 0 ? named : [`vpc-subnet-${infraId}`];
-  if (lookups.vpc) return [...new Set([...named, ...lookups.vpc.subnets.map(({ name }) => name)])];
+  if (lookups.vpc) return [...named, ...lookups.vpc.subnets.map(({ name }) => name)];
   return regionOf(config).vpcZones.map((zone) => `${infraId}-vpcsubnet-${zone}`);
 }
 
