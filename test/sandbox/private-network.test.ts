@@ -51,6 +51,13 @@ test('a private name resolves only through an enabled resolver in a permitted VP
   expect(ask(internet)).toThrow('has no DNS record');
 });
 
+test('a machine whose DNS server is the loopback address reaches nothing by name', async () => {
+  const { tables } = await privateSite();
+  tables.networks.update(tables.networks.all()[0].id, { dnsServers: ['127.0.0.1'] });
+  expect(() => reachService(tables, machine, 'iam.cloud.ibm.com', false)).toThrow('resolves nothing');
+  expect(() => poolAt(tables, machine, 'api-int.example.com', 6443)).toThrow('resolves nothing');
+});
+
 test('a VPC has one resolver, which holds its subnet and must be disabled before it goes', async () => {
   const { api, subnets, dns, locations, resolver, enable } = await privateSite();
   expect((await dns('POST', '/custom_resolvers', { name: 'second', locations })).status).toBe(409);

@@ -43,6 +43,8 @@ export const networkOf = (tables: Tables, { workspaceId, address }: Source): Net
 export function resolverVpcOf(tables: Tables, source: Source): string | undefined {
   if (!source.workspaceId) return source.vpcId;
   const [server] = networkOf(tables, source)?.dnsServers ?? [];
+  if (server?.startsWith('127.'))
+    throw new Unreachable(`DHCP gave it the DNS server ${server}, which resolves nothing`);
   if (!server?.startsWith('10.')) return undefined;
   const resolver = tables.resolvers
     .where({ enabled: true })

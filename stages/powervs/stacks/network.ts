@@ -11,6 +11,9 @@ import type { Resources } from '../declare.js';
 import type { Cluster } from '../values.js';
 import { powerProvider, tagged, vpcProvider } from './common.js';
 
+/** Unless it is given a DNS server, DHCP hands out the loopback address. This one is openshift-install's choice too. */
+const publicResolver = '1.1.1.1';
+
 /** The machines are in the workspace, the load balancers in a VPC, and a transit gateway joins the two. */
 const network: Resources<
   'cluster' | 'borrowed' | 'resource_group_id' | 'workspace_guid' | 'workspace_crn' | 'resolver_address',
@@ -33,7 +36,7 @@ const network: Resources<
     piCidr: cluster.machineNetwork,
     piDhcpSnatEnabled: !cluster.disconnected,
     // A private zone answers only from inside a VPC.
-    piDnsServer: cluster.publish === 'Internal' ? input.resolver_address : undefined,
+    piDnsServer: cluster.publish === 'Internal' ? input.resolver_address : publicResolver,
     // An import restores none of its arguments, and a change to any of them would replace the network.
     lifecycle: { ignoreChanges: 'all' },
   });

@@ -31,16 +31,15 @@ export function dhcpRoutes(app: App, { tables, operations, faultFile }: Account)
         .regex(/^[A-Za-z0-9-]+$/)
         .default(hex(32)),
       cidr: z.cidrv4().default('192.168.0.0/24'),
-      dnsServer: z.ipv4().optional(),
+      dnsServer: z.ipv4().default('127.0.0.1'),
       snatEnabled: z.boolean().default(true),
       networkSecurityGroupIDs: emptyList,
     });
-    const dnsServers = dnsServer ? [dnsServer] : [];
     const { id: networkId, workspaceId } = addNetwork(c, {
       name: `DHCPSERVER${name}_Private`,
       tags: [],
       cidr,
-      dnsServers,
+      dnsServers: [dnsServer],
     });
     const server = dhcpServers.put({ ...named(name), workspaceId, networkId, status: 'BUILD', snat: snatEnabled });
     const status = faultFile.fails('ibm_pi_dhcp', name) ? 'ERROR' : 'ACTIVE';
