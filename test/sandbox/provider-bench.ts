@@ -153,7 +153,14 @@ export function everyType(account) {
     ibm_is_lb: { it: { name: 'demo', subnets: [ref('ibm_is_subnet.it.id')], security_groups: [group], tags } },
     ibm_is_lb_pool: { it: { lb, name: 'api', algorithm: 'round_robin', protocol: 'tcp', ...health } },
     ibm_is_lb_listener: {
-      it: { lb, port: 6443, protocol: 'tcp', default_pool: member.pool, idle_connection_timeout: 600 },
+      it: {
+        lb,
+        port: 6443,
+        protocol: 'tcp',
+        default_pool: member.pool,
+        idle_connection_timeout: 600,
+        connection_limit: 15000,
+      },
     },
     ibm_is_lb_pool_member: {
       first: { ...member, target_address: '192.168.0.10' },

@@ -191,7 +191,7 @@ export interface Listener extends BalancerPart {
   defaultPoolId: string | undefined;
   idleTimeout: number;
   acceptProxyProtocol: boolean;
-  connectionLimit: number | undefined;
+  connectionLimit: number;
 }
 export interface Member extends BalancerPart {
   poolId: string;

@@ -14,6 +14,9 @@ const healthCheck = { healthType: 'https', healthDelay: 5, healthTimeout: 3, hea
 /** Watches are idle for longer than the default of 50 seconds. The API server ends them within an hour. */
 const idleConnectionTimeout = 3600;
 
+/** IBM's default. Left unset, the provider would read it back and plan to remove it in every run. */
+const connectionLimit = 15000;
+
 const loadBalancers: Resources<
   'cluster' | 'resource_group_id' | 'subnet_ids' | 'public_api_group_id' | 'private_api_group_id',
   'public_balancer_id' | 'public_balancer_name' | 'private_balancer_id' | 'private_balancer_name' | PoolOutput
@@ -55,6 +58,7 @@ const loadBalancers: Resources<
         protocol: 'tcp',
         defaultPool: pool.poolId,
         idleConnectionTimeout,
+        connectionLimit,
         dependsOn,
       });
     }

@@ -15,7 +15,7 @@ export const listenerSettings = z.strictObject({
   port_max: port.optional(),
   protocol: z.enum(['tcp', 'http']),
   accept_proxy_protocol: z.boolean().default(false),
-  connection_limit: z.int().min(1).max(15000).optional(),
+  connection_limit: z.int().min(1).max(15000).default(15000),
   idle_connection_timeout: z.int().min(50).max(7200).default(50),
 });
 const listenerSchema = listenerSettings.extend({ default_pool: reference.optional() });

@@ -133,7 +133,7 @@ export const pool = partOfBalancer({
   },
 });
 
-const LISTENER_FIELDS = ['port', 'protocol', 'default_pool', 'idle_connection_timeout'];
+const LISTENER_FIELDS = ['port', 'protocol', 'default_pool', 'idle_connection_timeout', 'connection_limit'];
 
 export const listener = partOfBalancer({
   arguments: ['lb', ...LISTENER_FIELDS],
@@ -145,11 +145,20 @@ export const listener = partOfBalancer({
     protocol: listener.get('protocol'),
     default_pool: listener.get('default_pool') && { id: barePool(listener.text('default_pool')) },
     idle_connection_timeout: listener.get('idle_connection_timeout'),
+    connection_limit: listener.get('connection_limit'),
   }),
   readBack(listener, found) {
     listener.copy(
       found,
-      ['port', 'port_min', 'port_max', 'protocol', 'accept_proxy_protocol', 'idle_connection_timeout'],
+      [
+        'port',
+        'port_min',
+        'port_max',
+        'protocol',
+        'accept_proxy_protocol',
+        'idle_connection_timeout',
+        'connection_limit',
+      ],
       {
         listener_id: 'id',
         default_pool: 'default_pool.id',
