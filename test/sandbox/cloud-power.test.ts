@@ -76,6 +76,15 @@ test('a machine is checked, and its address shows only in a lease', async () => 
   expect(await leases()).toEqual([{ instanceIP: '192.168.4.5', instanceMacAddress: first.networks[0].macAddress }]);
 });
 
+test('the defaults are no DNS and the slow tier, and only a machine tells which volume it boots from', async () => {
+  const { power, machine, server } = await openWorkspace();
+  expect((await ok(power('GET', `/networks/${server.network.id}`))).dnsServers).toEqual(['127.0.0.1']);
+  const [{ pvmInstanceID }] = await ok(machine());
+  const [listed] = (await ok(power('GET', '/volumes'))).volumes;
+  expect([listed.diskType, listed.bootable, listed.bootVolume]).toEqual(['tier3', true, undefined]);
+  expect((await ok(power('GET', `/pvm-instances/${pvmInstanceID}/volumes`))).volumes[0].bootVolume).toBe(true);
+});
+
 test('deletes wait for dependants, and lingering ports keep a network and a name', async () => {
   const { power, machine, server, faults, client, workspace } = await openWorkspace();
   const [{ pvmInstanceID }] = await ok(machine());

@@ -2,6 +2,9 @@ import * as z from 'zod';
 import { listOf, path, Rest } from './rest.js';
 import type { Session } from './session.js';
 
+/** A machine does not inherit its image's tier. The default, tier3, gives etcd 3 IOPS a GB where this gives 10. */
+export const storageType = 'tier1';
+
 const text = z.string();
 const maybe = text.nullish().transform((value) => value || undefined);
 
@@ -32,7 +35,8 @@ const volume = z.object({
   name: text,
   state: maybe,
   crn: maybe,
-  bootVolume: z.boolean().nullish(),
+  // Only a machine's own list of volumes has `bootVolume`.
+  bootable: z.boolean().nullish(),
   lastUpdateDate: maybe,
   pvmInstanceIDs: listOf(text),
 });
@@ -87,7 +91,7 @@ export function powerClient(session: Session, { guid, zone }: WorkspaceRef) {
     /** From a public bucket. Gives the job's ID. */
     async importImage(imageName: string, source: { bucket: string; object: string; region: string }): Promise<string> {
       const { bucket: bucketName, object: imageFilename, region } = source;
-      const body = { imageName, bucketName, imageFilename, region, bucketAccess: 'public', storageType: 'tier1' };
+      const body = { imageName, bucketName, imageFilename, region, bucketAccess: 'public', storageType };
       return (await rest.send('POST', `${base}/cos-images`, z.object({ id: text }), { body })).id;
     },
     job: (id: string) => rest.find(base + path`/jobs/${id}`, job),

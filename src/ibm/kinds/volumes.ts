@@ -24,9 +24,9 @@ export async function judgeVolumes(
     .toSorted((a, b) => (b.item.lastUpdateDate ?? '').localeCompare(a.item.lastUpdateDate ?? ''))
     .slice(0, mostSuspects);
 
-  // A boot volume goes with its machine.
+  // A boot volume goes with its machine, even with a DHCP server's that the workspace does not list.
   const separate = all.filter(
-    ({ item, users, health }) => !item.bootVolume || (users.length === 0 && health !== 'deleting'),
+    ({ item, health }) => !item.bootable || (item.pvmInstanceIDs.length === 0 && health !== 'deleting'),
   );
   const candidates = separate.map((volume) => {
     const { users, loose } = volume;

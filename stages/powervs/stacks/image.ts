@@ -1,4 +1,5 @@
 import { PiImage } from '../../../src/bindings/generated/providers/ibm/pi-image/index.js';
+import { storageType } from '../../../src/ibm/api/power.js';
 import type { Resources } from '../declare.js';
 import { powerProvider } from './common.js';
 
@@ -25,7 +26,7 @@ const image: Resources<'cluster' | 'workspace_guid', 'image_id' | 'image_name'> 
     piImageBucketFileName: cluster.bootImage.object,
     piImageBucketRegion: cluster.bootImage.region,
     piImageBucketAccess: 'public',
-    piImageStorageType: 'tier1',
+    piImageStorageType: storageType,
     piUserTags: tagging.tags,
     timeouts: { create: '2h' },
     lifecycle: { ignoreChanges: tagging.keptByInstaller ? [...source, 'pi_user_tags'] : source },

@@ -1,5 +1,6 @@
 import type { TerraformStack } from 'cdktf';
 import { PiInstance } from '../../../src/bindings/generated/providers/ibm/pi-instance/index.js';
+import { storageType } from '../../../src/ibm/api/power.js';
 import type { Machine } from '../../../src/openshift/facts.js';
 import type { Values } from '../values.js';
 
@@ -20,6 +21,7 @@ export function machine(
     piProcType: procType,
     piSysType: sysType,
     piImageId: input.image_id,
+    piStorageType: storageType,
     piKeyPairName: input.ssh_key_name,
     piNetwork: [{ networkId: input.machine_network_id }],
     piUserData: userData,

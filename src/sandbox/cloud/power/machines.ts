@@ -29,7 +29,7 @@ const machineShape = {
     .base64()
     .max(63 * 1024, 'is limited to 63 KB')
     .default(''),
-  storageType: storageTier.optional(),
+  storageType: storageTier.default('tier3'),
   userTags: tagList,
   // Clients send these with their default values.
   replicants: z.literal(1).optional(),
@@ -94,7 +94,7 @@ async function create(c: Call): Promise<Machine> {
   }
 
   const ports = networks.map((network) => newPort(tables, network, base));
-  const storageType = asked.storageType ?? image.storageType;
+  const { storageType } = asked;
   for (const port of ports) tables.ports.put(port);
   tables.volumes.put({
     ...newResource(workspace, tables.volumes, { type: 'volume', name: `${name}-${hex(8)}-boot-0`, tags: [] }),

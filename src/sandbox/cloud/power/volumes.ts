@@ -25,7 +25,6 @@ export function volumeRoutes(app: App, { tables }: Account): void {
     diskType: volume.diskType,
     shareable: volume.shareable,
     bootable: volume.boot,
-    bootVolume: volume.boot,
     state: holders(volume).length > 0 ? 'in-use' : 'available',
     pvmInstanceIDs: holders(volume),
     wwn: volume.id.replaceAll('-', '').toUpperCase(),
@@ -57,7 +56,11 @@ export function volumeRoutes(app: App, { tables }: Account): void {
   });
 
   const attached = `${inWorkspace}/pvm-instances/:machine/volumes`;
-  app.get(attached, (c) => c.json({ volumes: volumesOf(tables, machineOf(c)).map(view) }));
+  app.get(attached, (c) =>
+    c.json({
+      volumes: volumesOf(tables, machineOf(c)).map((volume) => ({ ...view(volume), bootVolume: volume.boot })),
+    }),
+  );
   app.post(`${attached}/:id`, (c) => {
     const [machine, volume] = [machineOf(c), volumeOf(c)];
     if (machine.status !== 'ACTIVE') refuse(400, 'bad_request', `pvm-instance ${machine.name} is not active`);
