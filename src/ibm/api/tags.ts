@@ -7,7 +7,7 @@ import type { Session } from './session.js';
 
 const limit = 1000;
 const hits = z.object({ items: z.array(z.object({ crn: z.string() })), search_cursor: z.string().nullish() });
-const tagPage = z.object({ items: listOf(z.object({ name: z.string() })), total_count: z.number() });
+const tagPage = z.object({ items: listOf(z.object({ name: z.string() })), total_count: z.number().optional() });
 const outcome = z.object({
   results: listOf(z.object({ is_error: z.boolean().optional(), message: z.string().optional() })),
 });
@@ -26,7 +26,8 @@ export function tagsClient(session: Session) {
       const patience = { statuses: [429], attempts: 12 };
       const page = await session.call('Tagging', 'list tags', tagPage, send, { patience });
       const end = offset + page.items.length;
-      const more = page.items.length > 0 && end < page.total_count;
+      const more =
+        page.total_count === undefined ? page.items.length === limit : page.items.length > 0 && end < page.total_count;
       return { items: page.items.map((tag) => tag.name), next: more ? String(end) : undefined };
     });
 

@@ -5,7 +5,7 @@ import type { Session } from './session.js';
 const text = z.string();
 const gateway = z.object({
   id: text,
-  crn: text,
+  crn: text.optional(),
   name: text,
   status: text,
   location: text.optional(),
@@ -17,7 +17,7 @@ const connection = z.object({
   id: text,
   name: text.default(''),
   status: text,
-  network_type: text,
+  network_type: text.default('unknown'),
   /** A CRN. */
   network_id: text.optional(),
   prefix_filters: z.array(z.unknown()).nullish(),
