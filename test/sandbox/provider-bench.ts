@@ -15,13 +15,14 @@ import { createProvider, reattachEnvironment } from '../../src/sandbox/provider/
 export async function startBench(engine = 'terraform') {
   const dir = mkdtempSync(join(tmpdir(), 'provider-'));
   const account = Account.open(join(dir, 'account'), { speed: 100_000 });
-  account.seed({
-    resourceGroup: 'Default',
-    baseDomain: 'example.com',
-    publish: 'External',
-    zone: 'dal10',
-    vpcRegion: 'us-south',
-  });
+  for (const publish of ['External', 'Internal'])
+    account.seed({
+      resourceGroup: 'Default',
+      baseDomain: 'example.com',
+      publish,
+      zone: 'dal10',
+      vpcRegion: 'us-south',
+    });
   const cloud = await startCloud(account);
   const env = { ...cloud.endpoints, IC_API_KEY: account.apiKey };
   const provider = createProvider({ env, speed: () => account.speed });
@@ -113,7 +114,7 @@ export function powerResources() {
 export function everyType(account) {
   const power = powerResources();
   const [vpc, lb, group] = ['ibm_is_vpc.it.id', 'ibm_is_lb.it.id', 'ibm_is_security_group.it.id'].map(ref);
-  const [zone] = account.tables.dnsZones.all();
+  const [zone, privateZone] = account.tables.dnsZones.all();
   const health = {
     health_delay: 5,
     health_retries: 2,
@@ -166,6 +167,19 @@ export function everyType(account) {
       first: { ...member, target_address: '192.168.0.10' },
       second: { ...member, target_address: '192.168.0.11' },
     },
+    ibm_is_virtual_endpoint_gateway: {
+      it: {
+        name: 'demo',
+        vpc,
+        target: [
+          {
+            crn: 'crn:v1:bluemix:public:iam-svcs:global:::endpoint:private.iam.cloud.ibm.com',
+            resource_type: 'provider_cloud_service',
+          },
+        ],
+        ips: [{ subnet: ref('ibm_is_subnet.it.id') }],
+      },
+    },
     ibm_tg_gateway: { it: { name: 'demo', location: 'us-south', global: true, tags } },
     ibm_tg_connection: {
       it: {
@@ -182,6 +196,16 @@ export function everyType(account) {
         name: 'api.demo.example.com',
         type: 'CNAME',
         content: ref('ibm_is_lb.it.hostname'),
+        ttl: 60,
+      },
+    },
+    ibm_dns_resource_record: {
+      it: {
+        instance_id: privateZone.instanceId,
+        zone_id: privateZone.id,
+        name: 'api-int.demo.example.com',
+        type: 'CNAME',
+        rdata: ref('ibm_is_lb.it.hostname'),
         ttl: 60,
       },
     },
