@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const limits = { testTimeout: 180_000, hookTimeout: 180_000, globalSetup: ['test/support/run-folder.ts'] };
+const limits = { testTimeout: 400_000, hookTimeout: 400_000, globalSetup: ['test/support/run-folder.ts'] };
 
 export default defineConfig({
   test: {

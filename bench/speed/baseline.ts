@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import sshpk from 'sshpk';
 import type { Kind } from '../../src/engine/kinds.js';
-import { recordProofs, sweep } from '../../src/engine/sweep.js';
+import { survey } from '../../src/engine/survey.js';
+import { sweep } from '../../src/engine/sweep.js';
 import { connectIbm } from '../../src/ibm/cloud.js';
 import { powerVsKinds } from '../../src/ibm/kinds/index.js';
 import { scopeInMetadata } from '../../src/ibm/metadata.js';
@@ -83,7 +84,7 @@ export async function baselineDestroy(trial: Trial, sandbox: Sandbox) {
   const { cloud, pace } = connect(sandbox);
   const metadata = join(trial.dir, 'metadata.json');
   const kinds = powerVsKinds(cloud, scopeInMetadata(await readFile(metadata), metadata));
-  await recordProofs(kinds, stageNames);
+  await (await survey(kinds, { stages: stageNames })).recordProofs();
 
   return async (): Promise<void> => {
     for (const { types, isWorkspace = false } of serialOrder) {

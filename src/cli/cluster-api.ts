@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { asActivity } from '../engine/activity.js';
 import type { Access } from '../engine/events.js';
 import { kindsOf } from '../engine/stack/states.js';
-import { survey } from '../engine/sweep.js';
+import { survey } from '../engine/survey.js';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { connectKube, type Kube } from '../openshift/kube.js';
 import { kubeconfigFile, passwordFile } from '../openshift/layout.js';

@@ -1,6 +1,6 @@
 import { asActivity } from '../engine/activity.js';
 import { kindsOf } from '../engine/stack/states.js';
-import { survey } from '../engine/sweep.js';
+import { survey } from '../engine/survey.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import type { Files } from '../openshift/files.js';
 import { describeExpiry, earlyExpiry, refuseUnlessRenewable, renewed, replaceIgnition } from '../openshift/renewal.js';

@@ -5,7 +5,7 @@ import type { Lifecycles } from '../engine/schedule.js';
 import { destroyStack } from '../engine/stack/destroy.js';
 import { kindsOf } from '../engine/stack/states.js';
 import { isStack } from '../engine/steps.js';
-import { survey } from '../engine/sweep.js';
+import { survey } from '../engine/survey.js';
 import { sweepClean } from '../engine/teardown.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../errors.js';
 import type { Files } from '../openshift/files.js';

@@ -10,7 +10,8 @@ import { type Kind, mention } from './kinds.js';
 import { destroyPart, destroyStack } from './stack/destroy.js';
 import { kindsOf } from './stack/states.js';
 import { isStack, type Stack } from './steps.js';
-import { recordProofs, type SweepOptions, survey, sweep } from './sweep.js';
+import { survey } from './survey.js';
+import { type SweepOptions, sweep } from './sweep.js';
 
 type Reporting = Pick<Installation, 'emit' | 'pacing'>;
 
@@ -98,7 +99,7 @@ export async function destroyStage(installation: Installation, stage: string): P
   const kinds = await kindsOf(installation);
 
   // Terraform would delete a workspace with all that is in it, whoever's that is.
-  const { kept } = await survey(kinds, { stages: [stage] });
+  const { kept, recordProofs } = await survey(kinds, { stages: [stage] });
   const blocked = kept.filter((resource) => resource.blocked);
   if (blocked.length) {
     throw new InstallerError(
@@ -109,7 +110,7 @@ export async function destroyStage(installation: Installation, stage: string): P
       ),
     );
   }
-  await recordProofs(kinds, [stage]);
+  await recordProofs();
 
   for (const step of steps) {
     const record = await state.record(step.name);

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Finding, Kind } from '../../src/engine/kinds.js';
 import { Glance, Look } from '../../src/engine/look.js';
-import { survey, sweep } from '../../src/engine/sweep.js';
+import { survey } from '../../src/engine/survey.js';
+import { sweep } from '../../src/engine/sweep.js';
 import { NotYet } from '../../src/wait.js';
 
 type Thing = Partial<Finding> & { kind: string; id: string; looksToGo?: number };

@@ -3,7 +3,7 @@ import { forgetDnsAdditions, notedDnsAdditions } from '../../../stages/powervs/t
 import { ownStages } from '../../engine/external.js';
 import type { Kind } from '../../engine/kinds.js';
 import { kindsOf } from '../../engine/stack/states.js';
-import { type Kept, survey } from '../../engine/sweep.js';
+import { type Kept, survey } from '../../engine/survey.js';
 import { destroyEverything, sweepClean } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { readIfPresent } from '../../files.js';

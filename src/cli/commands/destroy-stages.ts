@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ownStages } from '../../engine/external.js';
 import { refuseIfDestroying, runJobs } from '../../engine/run.js';
 import { kindsOf } from '../../engine/stack/states.js';
-import { survey } from '../../engine/sweep.js';
+import { survey } from '../../engine/survey.js';
 import { destroyStage } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { accessFiles, assetKeys, ignitionFiles, metadataFile } from '../../openshift/layout.js';
