@@ -16,7 +16,7 @@ const tableNames = [
   ...['sshKeys', 'images', 'jobs', 'networks', 'dhcpServers', 'ports', 'leases', 'machines', 'volumes'],
   ...['vpcs', 'addressPrefixes', 'subnets', 'securityGroups', 'rules', 'balancers', 'pools', 'listeners', 'members'],
   ...['gateways', 'connections', 'dnsZones', 'dnsRecords', 'buckets', 'objects', 'lockedBucketNames'],
-  ...['endpointGateways', 'permittedNetworks', 'resolvers'],
+  ...['publicGateways', 'endpointGateways', 'permittedNetworks', 'resolvers'],
 ] as const satisfies (keyof Rows)[];
 
 /** One IBM Cloud account, kept in a directory. Only one process may have it open. */

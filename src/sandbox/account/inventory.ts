@@ -54,6 +54,7 @@ export function inventory(tables: Tables): InventoryItem[] {
       (row) => `${row.vpcId}/${row.id}`,
     ),
     items('ibm_is_subnet', tables.subnets),
+    items('ibm_is_public_gateway', tables.publicGateways),
     items('ibm_is_security_group', tables.securityGroups),
     items('ibm_is_security_group_rule', tables.rules, (row) => `${row.groupId}.${row.id}`),
     items('ibm_is_lb', tables.balancers),

@@ -146,6 +146,11 @@ export interface Subnet extends Regional {
   vpcId: string;
   zone: string;
   cidr: string;
+  publicGatewayId?: string;
+}
+export interface PublicGateway extends Regional {
+  vpcId: string;
+  zone: string;
 }
 export interface SecurityGroup extends Regional {
   vpcId: string;
@@ -299,6 +304,7 @@ export interface Rows {
   vpcs: Vpc;
   addressPrefixes: AddressPrefix;
   subnets: Subnet;
+  publicGateways: PublicGateway;
   securityGroups: SecurityGroup;
   rules: Rule;
   balancers: Balancer;

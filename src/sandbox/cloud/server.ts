@@ -34,6 +34,7 @@ import { endpointGatewayRoutes } from './vpc/endpoint-gateways.js';
 import { listenerRoutes } from './vpc/listeners.js';
 import { memberRoutes } from './vpc/members.js';
 import { poolRoutes } from './vpc/pools.js';
+import { publicGatewayRoutes } from './vpc/public-gateways.js';
 import { securityGroupRoutes } from './vpc/security-groups.js';
 import { subnetRoutes } from './vpc/subnets.js';
 import { vpcRoutes } from './vpc/vpcs.js';
@@ -91,6 +92,7 @@ const services = {
       requireVersion,
       vpcRoutes,
       subnetRoutes,
+      publicGatewayRoutes,
       securityGroupRoutes,
       balancerRoutes,
       poolRoutes,

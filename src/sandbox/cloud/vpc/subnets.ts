@@ -29,6 +29,7 @@ const reservedAddresses = 5;
 function view(c: Call, subnet: Subnet) {
   const vpc = lookUp(c.var.account.tables.vpcs, 'vpc', subnet.vpcId);
   const { acl, routingTable } = defaultsOf(vpc);
+  const gateway = c.var.account.tables.publicGateways.get(subnet.publicGatewayId ?? '');
   return {
     ...resourceView(c, 'subnet', subnet),
     status: subnet.status,
@@ -37,6 +38,7 @@ function view(c: Call, subnet: Subnet) {
     total_ipv4_address_count: sizeOf(subnet.cidr),
     available_ipv4_address_count: sizeOf(subnet.cidr) - reservedAddresses,
     network_acl: acl,
+    public_gateway: gateway && referenceTo('public_gateway', gateway),
     routing_table: routingTable,
     vpc: referenceTo('vpc', vpc),
     zone: zoneReference(subnet.region, subnet.zone),

@@ -118,6 +118,7 @@ export function vpcRoutes(app: App, account: Account): void {
     const inVpc = { vpcId: vpc.id };
     requireUnused('vpc', vpc.name, [
       ...subnets.where(inVpc),
+      ...tables.publicGateways.where(inVpc),
       ...tables.endpointGateways.where(inVpc),
       ...tables.connections.where({ networkCrn: vpc.crn }),
     ]);
