@@ -14,14 +14,19 @@ const ownDhcp = /^DHCPSERVER(.+-[a-z0-9]{5})-network_Private$/;
 const idsIn = (names: string[], pattern: RegExp): string[] =>
   names.flatMap((name) => pattern.exec(name)?.slice(1).find(Boolean) ?? []);
 
-/** The infrastructure IDs of the other clusters in a VPC or workspace. A guess by name, used only to keep things. */
-export async function clustersIn(cluster: Cluster, account: Account, look: Look, crn: string): Promise<string[]> {
+/** The infrastructure IDs of the clusters in a VPC or workspace. A guess by name, used only to keep things. */
+export async function allClustersIn(account: Account, look: Look, crn: string): Promise<string[]> {
   const { service, id, instance } = parseCrn(crn);
   const ids =
     service === 'is'
       ? [...idsIn(await namesInVpc(account, look, id), inVpc), ...(await onTheirWayTo(account, look, crn))]
       : idsIn(await namesInWorkspace(account, look, instance), inWorkspace);
-  return [...new Set(ids)].filter((each) => each !== cluster.scope.infraId);
+  return [...new Set(ids)];
+}
+
+/** Those other than this cluster. */
+export async function clustersIn(cluster: Cluster, account: Account, look: Look, crn: string): Promise<string[]> {
+  return (await allClustersIn(account, look, crn)).filter((each) => each !== cluster.scope.infraId);
 }
 
 /**

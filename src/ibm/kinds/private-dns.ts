@@ -5,9 +5,14 @@ import { ownNames } from '../names.js';
 import type { VpcPlace } from '../private-vpc.js';
 import { isAddedNetwork, isAddedResolver, resolverMarks } from '../private-zone.js';
 import { type Account, emptyIfGone, emptyIfShut } from './account.js';
-import { clustersIn } from './neighbours.js';
+import { allClustersIn, clustersIn } from './neighbours.js';
 import type { Cluster } from './ownership.js';
 import { findings, flatMapAll, idParts, type Judged, type Row, reliedOn, resource } from './row.js';
+
+async function unlessPublished(account: Account, look: Look, infraIds: string[]): Promise<string[]> {
+  const groups = (await account.regional(look, 'groups')).map(({ name }) => name);
+  return infraIds.filter((id) => !groups.includes(ownNames(id).publicApiGroup));
+}
 
 /** Another cluster in the VPC, unless it is known to be a published one. */
 export async function privateNeighbour(
@@ -16,9 +21,7 @@ export async function privateNeighbour(
   look: Look,
   vpcCrn: string,
 ): Promise<string | undefined> {
-  const groups = (await account.regional(look, 'groups')).map(({ name }) => name);
-  const others = await clustersIn(cluster, account, look, vpcCrn);
-  const other = others.find((id) => !groups.includes(ownNames(id).publicApiGroup));
+  const [other] = await unlessPublished(account, look, await clustersIn(cluster, account, look, vpcCrn));
   return other && `cluster ${other}`;
 }
 
@@ -70,6 +73,14 @@ export function privateDnsRows(cluster: Cluster, account: Account): Row[] {
       place.subnets.map(({ crn }) => crn),
     );
 
+  /** If the scope names no VPC, the cluster's own resources show it, and they are about to be deleted. */
+  async function isOurVpc(look: Look, { vpc }: VpcPlace): Promise<boolean> {
+    if (borrowed?.vpcName) return [vpc.id, vpc.name].includes(borrowed.vpcName);
+    return look.lasting(cluster.key(`is in ${vpc.id}`), async () =>
+      (await unlessPublished(account, look, await allClustersIn(account, look, vpc.crn))).includes(infraId),
+    );
+  }
+
   async function judge(
     look: Look,
     item: Omit<Judged, 'verdict' | 'reason'>,
@@ -80,8 +91,11 @@ export function privateDnsRows(cluster: Cluster, account: Account): Row[] {
       const neighbour = place && (await privateNeighbour(cluster, account, look, place.vpc.crn));
       return [reliedOn({ ...item, verdict: 'ours', reason: proof }, neighbour, true)];
     }
-    const inOurVpc = place && [place.vpc.id, place.vpc.name].includes(borrowed?.vpcName ?? '');
-    return inOurVpc ? [{ ...item, verdict: 'kept', reason: 'nothing shows that we added it' }] : [];
+    if (!place || !(await isOurVpc(look, place))) return [];
+    const reason = cluster.scope.dnsAdditions
+      ? 'nothing shows that we added it'
+      : 'only the install directory could show whether we added it. Delete it if nothing else needs it';
+    return [{ ...item, verdict: 'kept', reason }];
   }
   const noted = 'we noted that it was missing, and then it was added';
 
