@@ -3,7 +3,9 @@ import type { Look } from '../../engine/look.js';
 import { isSharedImageName } from '../../openshift/shared-image.js';
 import { isRunning } from '../api/power.js';
 import type { Instance } from '../api/resources.js';
+import { isStillOpening } from '../new-workspace.js';
 import { type Account, emptyIfGone, type PowerItem, type PowerList } from './account.js';
+import { isNameless, judgeIfNameless } from './nameless-dhcp.js';
 import type { Cluster } from './ownership.js';
 import { type Content, contents, describeContent } from './power-contents.js';
 import {
@@ -13,6 +15,7 @@ import {
   holders,
   idParts,
   isAnothers,
+  isOurs,
   isRefusal,
   type Judged,
   type Row,
@@ -23,12 +26,6 @@ import {
 import { dhcpNetworkName } from './scope.js';
 import { judgeVolumes } from './volumes.js';
 import { findHomes, type Home } from './workspaces.js';
-
-/** A DHCP server is known by its network's name alone. */
-function keptIfNameless(server: Judged<Content<'dhcpServers'>>): Judged {
-  if (server.verdict !== 'foreign' || server.item.network?.name) return server;
-  return { ...server, verdict: 'kept', reason: 'it has no network, so nothing shows whose it is' };
-}
 
 export function powerRows(cluster: Cluster, account: Account) {
   const { now } = cluster;
@@ -55,6 +52,25 @@ export function powerRows(cluster: Cluster, account: Account) {
     return all.filter((machine) => !servers.some((server) => server.id === machine.id));
   }
   const strangers = async (look: Look, home: Home) => (await machines(look, home)).filter(isAnothers);
+
+  // Every workspace lists the keys that are shared with the whole account.
+  const sshKeys = async (look: Look, home: Home) =>
+    (await judged(look, home, 'sshKeys')).filter(
+      (key) => key.item.visibility !== 'account' || (key.item.primaryWorkspace && !isAnothers(key)),
+    );
+
+  async function dhcpServers(look: Look, home: Home) {
+    const all = await judged(look, home, 'dhcpServers');
+    if (!all.some(isNameless)) return all;
+    const rest = await Promise.all([
+      machines(look, home),
+      judged(look, home, 'networks'),
+      judged(look, home, 'images'),
+      sshKeys(look, home),
+    ]);
+    const alone = home.ours && ![...rest.flat(), ...all.filter((each) => !isNameless(each))].some(isAnothers);
+    return all.map((each) => judgeIfNameless(each, alone));
+  }
 
   /** A DHCP server or its network. Ports that outlive their machine block both, so a refusal clears them. */
   async function onNetwork(look: Look, home: Home, item: Judged, networkId: string | undefined): Promise<Judged> {
@@ -98,11 +114,7 @@ export function powerRows(cluster: Cluster, account: Account) {
   const inside: Record<PowerList, (look: Look, home: Home) => Promise<Judged[]>> = {
     machines,
     dhcpServers: async (look, home) =>
-      Promise.all(
-        (await judged(look, home, 'dhcpServers')).map((each) =>
-          onNetwork(look, home, keptIfNameless(each), each.item.network?.id),
-        ),
-      ),
+      Promise.all((await dhcpServers(look, home)).map((each) => onNetwork(look, home, each, each.item.network?.id))),
     networks: async (look, home) =>
       Promise.all(
         (await judged(look, home, 'networks')).map((each) => onNetwork(look, home, each, each.item.networkID)),
@@ -124,16 +136,12 @@ export function powerRows(cluster: Cluster, account: Account) {
       const [all, users, servers] = await Promise.all([
         listed(look, home.workspace, 'volumes'),
         judged(look, home, 'machines'),
-        judged(look, home, 'dhcpServers'),
+        dhcpServers(look, home),
       ]);
       const alone = home.ours && ![...servers, ...(await machines(look, home))].some(isAnothers);
       return judgeVolumes(cluster, look, all, users, alone);
     },
-    // Every workspace lists the keys that are shared with the whole account.
-    sshKeys: async (look, home) =>
-      (await judged(look, home, 'sshKeys')).filter(
-        (key) => key.item.visibility !== 'account' || (key.item.primaryWorkspace && !isAnothers(key)),
-      ),
+    sshKeys,
   };
 
   async function planned(attributes: Attributes, list: PowerList, name: unknown) {
@@ -143,7 +151,7 @@ export function powerRows(cluster: Cluster, account: Account) {
     return { workspace, found: await cluster.adopt(all.filter((each) => each.name === name)) };
   }
 
-  const row = (list: PowerList, nameOf: (planned: Attributes) => unknown): Row => ({
+  const row = (list: PowerList, match: Row['match']): Row => ({
     type: contents[list].kind,
     async get(state) {
       const [guid, id] = idParts(state);
@@ -151,9 +159,12 @@ export function powerRows(cluster: Cluster, account: Account) {
       const item = workspace && (await account.power(workspace)[list].get(id));
       return workspace && item && resource(describe(workspace, list, item));
     },
-    match: async (attributes) => (await planned(attributes, list, nameOf(attributes))).found,
+    match,
     find: async (look) => findings(await flatMapAll(await homes(look), (home) => inside[list](look, home))),
   });
+
+  const rowByName = (list: PowerList, argument: string): Row =>
+    row(list, async (attributes) => (await planned(attributes, list, attributes[argument])).found);
 
   /** A workspace runs one import at a time, so any that is running must end before ours is made or adopted. */
   async function matchImage(attributes: Attributes) {
@@ -173,13 +184,35 @@ export function powerRows(cluster: Cluster, account: Account) {
     return failed ? { ...after, health: 'failed' as const, status: `import failed: ${job.status.message}` } : after;
   }
 
+  /** One with no network is waited for while it is being made, and replaced if it has failed. */
+  async function matchDhcp(attributes: Attributes) {
+    const name = dhcpNetworkName(String(attributes.pi_dhcp_name));
+    const { workspace, found } = await planned(attributes, 'dhcpServers', name);
+    if (found || !workspace || !(await listed(now, workspace, 'dhcpServers')).some(isNameless)) return found;
+    const home = (await homes(now)).find((each) => each.workspace.guid === workspace.guid);
+    const servers = home ? await dhcpServers(now, home) : [];
+    return resource(servers.find((each) => isNameless(each) && isOurs(each) && each.health !== 'ready'));
+  }
+
+  /** For what is made first in a workspace. As pending, it is waited for, and a create that was refused is repeated. */
+  const onceOpen = ({ match, ...rest }: Row): Row => ({
+    ...rest,
+    match: (attributes) =>
+      match(attributes).catch(async (error: Error) => {
+        const guid = String(attributes.pi_cloud_instance_id);
+        if (!(await isStillOpening(cluster.cloud, guid, error))) throw error;
+        const status = `too new to answer (${error.message})`;
+        return { kind: rest.type, id: guid, name: `in workspace ${guid}`, health: 'pending', status };
+      }),
+  });
+
   const rows: Row[] = [
-    row('machines', (plan) => plan.pi_instance_name),
-    row('volumes', (plan) => plan.pi_volume_name),
-    row('dhcpServers', (plan) => dhcpNetworkName(String(plan.pi_dhcp_name))),
-    row('networks', (plan) => plan.pi_network_name),
-    { ...row('images', (plan) => plan.pi_image_name), match: matchImage },
-    row('sshKeys', (plan) => plan.pi_key_name),
+    rowByName('machines', 'pi_instance_name'),
+    rowByName('volumes', 'pi_volume_name'),
+    row('dhcpServers', matchDhcp),
+    rowByName('networks', 'pi_network_name'),
+    onceOpen(row('images', matchImage)),
+    onceOpen(rowByName('sshKeys', 'pi_key_name')),
   ];
 
   async function holderOf(look: Look, workspace: Instance): Promise<string | undefined> {

@@ -1,4 +1,5 @@
-import { ExitCode } from '../../../src/errors.js';
+import { ExitCode, messageOf } from '../../../src/errors.js';
+import { isStillOpening } from '../../../src/ibm/new-workspace.js';
 import { minutes, NotYet, seconds, waitUntil } from '../../../src/wait.js';
 import { task } from '../declare.js';
 
@@ -21,13 +22,19 @@ export const router = task({
   inputs: ['cluster', 'workspace_guid'],
   outputs: ['router_active'],
   async run({ cluster, workspace_guid: guid }, { ibm }, pace) {
-    const power = (await ibm()).power({ guid, zone: cluster.zone });
+    const cloud = await ibm();
+    const power = cloud.power({ guid, zone: cluster.zone });
     await waitUntil(
       pace,
       { everyMs: seconds(5), limitMs: minutes(30), exitCode: ExitCode.infrastructure },
       async () => {
-        const state = await power.routerState();
-        return state === 'active' || new NotYet(`the Power Edge Router, which is ${state ?? 'not there'}`);
+        try {
+          const state = await power.routerState();
+          return state === 'active' || new NotYet(`the Power Edge Router, which is ${state ?? 'not there'}`);
+        } catch (error) {
+          if (!(await isStillOpening(cloud, guid, error))) throw error;
+          return new NotYet(`the new workspace to answer (${messageOf(error)})`);
+        }
       },
     );
     return { router_active: true };
