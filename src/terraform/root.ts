@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
-import { ProgramError } from '../errors.js';
+import prettyMs from 'pretty-ms';
+import { ExitCode, InstallerError, ProgramError } from '../errors.js';
 import { readIfPresent } from '../files.js';
 import { parseJson, toJson } from '../json.js';
 import { LocalStore } from '../state/local-store.js';
@@ -55,6 +56,8 @@ interface RunOptions extends Pick<RootOptions, 'onSpawn'> {
   accept?: number;
   /** Keeps output that holds values away from the listener. */
   quiet?: boolean;
+  /** Terraform is interrupted after this long. */
+  limitMs?: number | undefined;
 }
 
 const lockFile = '.terraform.lock.hcl';
@@ -106,8 +109,10 @@ export class Root {
     await this.run(['apply', '-json', parallelism, planFile]);
   }
 
+  /** A provider takes a delete's limit from the state and not from the configuration, so the user's is kept here. */
   async destroy(targets: string[] = []): Promise<void> {
-    await this.run(['apply', '-destroy', '-auto-approve', '-json', parallelism, ...flags('target', targets)]);
+    const args = ['apply', '-destroy', '-auto-approve', '-json', parallelism, ...flags('target', targets)];
+    await this.run(args, { limitMs: this.options.pace.timeoutMs });
   }
 
   async forget(addresses: string[]): Promise<void> {
@@ -136,21 +141,30 @@ export class Root {
       messages.push(message);
       onMessage(message);
     };
+    const limit = how.limitMs ? AbortSignal.timeout(how.limitMs) : undefined;
     const exit = await runTerraform({
       file: terraform.path,
       args,
       cwd: folder,
       env: { ...terraform.env, ...how.env },
-      signal: pace.signal,
+      signal: limit ? AbortSignal.any([pace.signal, limit]) : pace.signal,
       onSpawn: how.onSpawn ?? onSpawn,
       onLine: how.quiet ? undefined : onLine,
     });
     if (exit.exitCode === 0 || (how.accept !== undefined && exit.exitCode === how.accept)) return exit;
     pace.signal.throwIfAborted();
+    if (how.limitMs && limit?.aborted) throw timedOut(how.limitMs, messages);
     const causes = causesIn(messages);
     const said = exit.stderr.trim() || `it gave no reason. ${this.diskHint()}`;
     throw new ProgramError(causes.length ? causes : [`terraform ${args[0]} failed: ${said}`]);
   }
+}
+
+function timedOut(limitMs: number, messages: Message[]): InstallerError {
+  const at = (wanted: string) => messages.flatMap(({ type, hook }) => (type === wanted && hook?.resource.addr) || []);
+  const unfinished = at('apply_start').filter((address) => !at('apply_complete').includes(address));
+  const message = `Timed out after ${prettyMs(limitMs)} waiting for ${unfinished.join(', ') || 'its resources'} to go`;
+  return new InstallerError(ExitCode.infrastructure, message, { next: 'Run the same command again to wait longer.' });
 }
 
 /** Above any stack's size: resources that queue for a balancer must not take the slots of those that need not. */
