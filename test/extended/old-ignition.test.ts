@@ -1,6 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fromSnapshot } from '../support/snapshots.js';
+import { openshiftInstall, withUsersManifests } from '../support/users-assets.js';
 
 /** Options under which openshift-install's clock is 22 hours behind. */
 function yesterday(dir) {
@@ -33,4 +34,14 @@ test('old Ignition is made again before any machine, unless that would lose an e
   expect(dir.read('bootstrap.ign')).not.toBe(old.bootstrap);
   expect(dir.read('auth/kubeconfig')).not.toBe(old.kubeconfig);
   expect(dir.read('master.ign')).toBe(master);
+});
+
+test('old Ignition that the user made is refused before anything is created', async () => {
+  const { dir, ccoctl } = await withUsersManifests();
+  await ccoctl();
+  await openshiftInstall(dir, 'ignition-configs', yesterday(dir).env);
+  const [before, theirs] = [await dir.inventory(), dir.read('bootstrap.ign')];
+  expect((await dir.expect(3, 'create cluster')).stderr).toMatch(/not enough for a bootstrap, and you made that file/);
+  expect(await dir.inventory()).toEqual(before);
+  expect(dir.read('bootstrap.ign') === theirs).toBe(true);
 });

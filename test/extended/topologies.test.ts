@@ -151,8 +151,13 @@ test("with 4.15, a published cluster has that release's names, and keeps SNAT in
   const imageDigestSources = [
     { source: 'quay.io/openshift-release-dev/ocp-release', mirrors: ['registry.example.com/a'] },
   ];
-  const { dir, before } = await start('demo', { imageDigestSources });
+  // The infrastructure ID takes only 21 characters of a name, and DNS all of it.
+  const name = 'a-name-of-thirty-one-characters';
+  const { dir, before } = await start('demo', { imageDigestSources, 'metadata.name': name });
   await dir.ok('create cluster', oldest);
+  expect(await dir.names('ibm_cis_dns_record')).toEqual(
+    ['*.apps', 'api-int', 'api'].map((host) => `${host}.${name}.example.com`),
+  );
   expect(await dir.names('ibm_is_subnet')).toEqual([`vpc-subnet-${dir.infraId()}`]);
   await expectCleanDestroy(dir, before);
 });

@@ -75,6 +75,36 @@ test('what the config names must exist, in the right place', async () => {
   );
 });
 
+test('the API, not our table, says whether a zone will do', async () => {
+  const { cloud } = await openBench();
+  const newer = configWith({ 'platform.powervs.zone': 'dal16' });
+  expect(newer.warnings).toEqual(like(/dal16 is not among the known zones/));
+  expect(await problems(cloud, newer)).toEqual([]);
+  newer.controlPlane.sysType = 's922';
+  expect(await problems(cloud, newer)).toEqual(like(/^refusal .*dal16 has no s922. Use one of s1022, s1122/));
+
+  const get = async (zone) => ({ ...(await cloud.zones.get(zone)), capabilities: { 'power-edge-router': false } });
+  expect(await problems({ ...cloud, zones: { get } }, configWith())).toEqual(
+    like(/^refusal platform.powervs.zone: dal10 has no Power Edge Router/),
+  );
+});
+
+test('a borrowed gateway must have room for the connections that it lacks', async () => {
+  const bench = await openBench();
+  const make = maker(bench);
+  const { workspace, gateway } = await userNetwork(bench);
+  await make.connection(gateway, 'shared', workspace);
+  const onGateway = (more = {}) => problems(bench.cloud, configWith({}, { transitGateway: 'shared', ...more }));
+  for (let index = 0; index < 4; index++) {
+    expect(await onGateway()).toEqual([]);
+    await make.connection(gateway, `other-${index}`, await make.workspace(`other-${index}`));
+  }
+  expect(await onGateway()).toEqual(
+    like(/^refusal platform.powervs.tgName: there are 5 power_virtual_server connections .*Name another gateway/),
+  );
+  expect(await onGateway({ workspaceGuid: workspace.guid })).toEqual([]);
+});
+
 test('the machine network may overlap nothing on the gateway but our own network', async () => {
   const bench = await openBench();
   const make = maker(bench);
@@ -179,7 +209,7 @@ test('user data and names are measured before anything exists', () => {
     fc.property(fc.integer({ min: 40_000, max: 55_000 }), (size) => refused(size) === size > 47_250),
     { seed: 1 },
   );
-  const bundled = { ...config, additionalTrustBundle: Array(20).fill('x'.repeat(2000)) };
+  const bundled = { ...config, additionalTrustBundle: Array.from({ length: 20 }, (_, n) => `${n}`.padEnd(2000, 'x')) };
   expect(userDataProblems(bundled, undefined)[0].message).toMatch(/^additionalTrustBundle: .* 63000/);
 
   expect(nameProblems({ config: configWith({ 'metadata.name': 'a'.repeat(31) }) })).toEqual([]);
