@@ -18,6 +18,9 @@ const shortestPollMs = 20;
 export const defaultSandboxDir = (options: GlobalOptions): string =>
   resolve(options.sandboxDir ?? join(options.dir, 'sandbox'));
 
+export const hasSandboxFlag = ({ sandbox, sandboxDir, sandboxSpeed }: GlobalOptions): boolean =>
+  Boolean(sandbox || sandboxDir || sandboxSpeed);
+
 /** Where the account is, if this run is in a sandbox. A directory that has been one stays one, and a real one never is. */
 export async function sandboxDirOf(options: GlobalOptions, state: ClusterState): Promise<string | undefined> {
   const marker = await readJson(state.store, sandboxMarkerKey, z.object({ dir: z.string() }));
@@ -27,7 +30,7 @@ export async function sandboxDirOf(options: GlobalOptions, state: ClusterState):
       ? defaultSandboxDir(options)
       : remembered;
   }
-  if (!options.sandbox && !options.sandboxDir && !options.sandboxSpeed) return undefined;
+  if (!hasSandboxFlag(options)) return undefined;
   if (!(await state.identity())) return defaultSandboxDir(options);
   throw new InstallerError(
     ExitCode.config,

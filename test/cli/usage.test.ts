@@ -119,6 +119,7 @@ test('create install-config takes flags, keeps secrets to itself and never overw
     pullSecret,
     sshKey,
   });
+  expect((await installer(['status', '--dir', dir.path])).stderr).toContain('Sandbox: ');
   await dir.ok('validate');
   expect((await dir.expect(3, command.replace('--name no', '--name yes'))).stderr).toContain('never overwritten');
   expect(dir.read('install-config.yaml')).toBe(written);

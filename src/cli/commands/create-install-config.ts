@@ -8,9 +8,10 @@ import type { IbmCloud } from '../../ibm/cloud.js';
 import { once } from '../../once.js';
 import { type Answers, questions, regionFor, valueFor } from '../install-config/questions.js';
 import type { Invocation } from '../invocation.js';
+import { withPlace } from '../next-command.js';
 import { openAccount } from '../open-account.js';
 import { openState } from '../open-state.js';
-import { furnishSandbox, sandboxDirOf } from '../sandbox-link.js';
+import { furnishSandbox, hasSandboxFlag, rememberSandbox, sandboxDirOf } from '../sandbox-link.js';
 
 export async function createInstallConfig(invocation: Invocation): Promise<void> {
   const { options, reporter } = invocation;
@@ -23,10 +24,21 @@ export async function createInstallConfig(invocation: Invocation): Promise<void>
   const text = configText(await collectAnswers(invocation));
   for (const warning of parseInstallConfig(Buffer.from(text), path).warnings) reporter.say('warn', warning);
   await mkdir(options.dir, { recursive: true });
+  if (hasSandboxFlag(options)) await becomeSandbox(invocation);
   await writeFile(path, text, { flag: 'wx', mode: 0o600 }).catch((error) => {
     throw hasCode(error, 'EEXIST') ? exists : error;
   });
-  reporter.result({ path }, [`Wrote ${path}. \`installer validate\` checks it against the account.`]);
+  reporter.result({ path }, [
+    `Wrote ${path}. ${withPlace('`installer validate`', options)} checks it against the account.`,
+  ]);
+}
+
+/** Otherwise the next command, without the flag, would build on the real cloud. */
+async function becomeSandbox(invocation: Invocation): Promise<void> {
+  const { options } = invocation;
+  const state = await openState(invocation, { writes: true });
+  const sandboxDir = await sandboxDirOf(options, state);
+  if (sandboxDir) await rememberSandbox(options, state, sandboxDir);
 }
 
 /** Flags are checked first, so that nobody answers questions in vain. */
