@@ -32,7 +32,7 @@ export async function loadConfig(
   if (fixed && (!source || source.equals(fixed.source))) return fixed;
   if (!source) {
     throw new InstallerError(ExitCode.config, `${path} does not exist.`, {
-      next: 'Write one, or pass the --dir that has it. docs/configuration.md lists its fields.',
+      next: 'Write one with `installer create install-config`, or pass the --dir that has it.',
     });
   }
   const config = parseInstallConfig(source, path);

@@ -14,8 +14,9 @@ export function withPlace(advice: string, options: GlobalOptions): string {
   };
   const flags = Object.entries(values).flatMap(([flag, value]) => (value ? [[flag, forShell(value)]] : []));
   if (options.sandbox) flags.push(['--sandbox']);
-  return advice.replace(/`(installer [^`]+)`/g, (_, command: string) => {
+  return advice.replace(/`(installer [^`]+)`/g, (whole, command: string) => {
     const words = command.split(' ');
+    if (words.includes('--help')) return whole;
     return `\`${[command, ...flags.filter(([flag = '']) => !words.includes(flag)).flat()].join(' ')}\``;
   });
 }

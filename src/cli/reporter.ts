@@ -48,7 +48,7 @@ export class Reporter {
   }
 
   readonly emit: Emit = (raw) => {
-    const event = this.redacted(raw);
+    const event = this.redacted('message' in raw ? { ...raw, message: withPlace(raw.message, this.options) } : raw);
     const level = levelOf(event);
     this.noteTime(event);
     this.log?.[level](event);

@@ -40,6 +40,7 @@ test('oversized and pathological files are refused by name', async () => {
 test('advice carries the flags that chose the cluster, quoted for a shell', () => {
   const advice = 'Run `installer destroy cluster`, or `oc get co`, or `installer status --dir x`.';
   expect(withPlace(advice, { dir: '.' })).toBe(advice);
+  expect(withPlace('`installer plan --help`', { dir: 'x' })).toBe('`installer plan --help`');
   expect(withPlace(advice, { dir: "it's $here", state: 's3://b/p' })).toBe(
     "Run `installer destroy cluster --dir 'it'\\''s $here' --state s3://b/p`, or `oc get co`, or `installer status --dir x --state s3://b/p`.",
   );
