@@ -89,8 +89,17 @@ export interface LoadedSettings {
 /** A job that starts with an empty directory gets the settings of the one before it. */
 export async function loadSettings(dir: string, { store }: ClusterState): Promise<LoadedSettings> {
   const path = join(dir, 'installer.yaml');
-  const source = (await readUserFile(path)) ?? (store.shared ? await store.read(assetKeys.settings) : undefined);
+  const own = await readUserFile(path);
+  if (!own) await refuseMisnamedSettings(dir);
+  const source = own ?? (store.shared ? await store.read(assetKeys.settings) : undefined);
   return { settings: parseSettings(source, path, { stages: stageNames }), source };
+}
+
+/** Passing over it in silence could leave the API open to all. */
+async function refuseMisnamedSettings(dir: string): Promise<void> {
+  const path = join(dir, 'installer.yml');
+  if (!(await readUserFile(path))) return;
+  throw new InstallerError(ExitCode.config, `${path} would be ignored.`, { next: 'Rename it to installer.yaml.' });
 }
 
 export function secretsIn({ document, proxy }: InstallConfig): string[] {

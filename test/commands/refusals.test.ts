@@ -37,6 +37,12 @@ test('oversized and pathological files are refused by name', async () => {
   expect((await dir.expect(3, 'create cluster')).stderr).toContain('bootstrap.ign is larger than the limit of 64 MiB');
 });
 
+test('settings in installer.yml are refused, not ignored', async () => {
+  const dir = InstallDir.fromFixture();
+  dir.write('installer.yml', 'apiAllowedCidrs: [192.0.2.0/24]');
+  expect((await dir.expect(3, 'validate --offline')).stderr).toContain('Rename it to installer.yaml');
+});
+
 test('advice carries the flags that chose the cluster, quoted for a shell', () => {
   const advice = 'Run `installer destroy cluster`, or `oc get co`, or `installer status --dir x`.';
   expect(withPlace(advice, { dir: '.' })).toBe(advice);
