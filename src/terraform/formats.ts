@@ -97,6 +97,9 @@ export function parseChanges(planJson: string): Change[] | undefined {
     const differing = Object.keys(planned).filter(
       (name) => JSON.stringify(planned[name]) !== JSON.stringify(before?.[name]),
     );
+    // Time-outs are Terraform's own. They differ after an import under --timeout, though the resource does not.
+    const isKnown = !Object.values(change.after_unknown).includes(true);
+    if (action === 'change' && isKnown && differing.join() === 'timeouts') return [];
     const forcing = replacePaths.map(([name]) => String(name));
     return [{ address, type, action, planned, arguments: action === 'change' ? differing : forcing }];
   });
