@@ -25,6 +25,9 @@ export async function asActivity(
   emit({ type: 'step-started', step, stage, after });
   try {
     result = await work({ ...pacing, waitingFor });
+  } catch (error) {
+    if (pacing.signal.aborted) result = 'interrupted';
+    throw error;
   } finally {
     clearInterval(timer);
     emit({ type: 'step-finished', step, stage, result, seconds: Math.round(performance.now() - start) / 1000 });

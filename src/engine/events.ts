@@ -1,5 +1,5 @@
 export type StepResult =
-  'applied' | 'unchanged' | 'done' | 'validated' | 'destroyed' | 'handed-over' | 'skipped' | 'failed';
+  'applied' | 'unchanged' | 'done' | 'validated' | 'destroyed' | 'handed-over' | 'skipped' | 'failed' | 'interrupted';
 export type ResourceAction = 'created' | 'updated' | 'adopted' | 'tagged' | 'deleted' | 'failed';
 
 /** All that a long command tells. docs/events.md describes each type. */

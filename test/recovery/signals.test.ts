@@ -30,6 +30,7 @@ test('however many signals reach the process group, Terraform gets one SIGINT an
   writeFileSync(engine.file('finish'), '');
 
   expect((await run).exitCode).toBe(8);
+  expect(said).toContain('iam: interrupted');
   expect(readFileSync(engine.file('signals'), 'utf8')).toBe('INT\n');
   expect(stillRunning([Number(readFileSync(engine.file('pid'), 'utf8'))])).toEqual([]);
   expect(locksIn(dir)).toEqual([]);

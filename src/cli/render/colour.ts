@@ -11,6 +11,7 @@ export function painted(event: Event, [first = '', ...rest]: string[]): string[]
 
 function colourOf(event: Event): ((text: string) => string) | undefined {
   if (event.type === 'error') return colours.red;
+  if (event.type === 'step-finished' && event.result === 'interrupted') return colours.yellow;
   if (event.type === 'step-finished') return event.result === 'failed' ? colours.red : colours.green;
   return event.type === 'message' && event.level === 'warn' ? colours.yellow : undefined;
 }

@@ -104,7 +104,7 @@ function drawRow(row: Row, top: number, xOf: (time: number) => number, scale: nu
   const middle = top + rowHeight[kind] / 2;
   const [x, length] = [xOf(row.from), Math.max(xOf(row.to) - xOf(row.from), 1.5)];
   const time = [duration(lengthOf(row) * scale), remark].filter(Boolean).join(', ');
-  const failed = remark === 'failed' || remark === 'unfinished';
+  const failed = remark === 'failed' || remark === 'interrupted' || remark === 'unfinished';
   const height = kind === 'step' ? 11 : 8;
   return element(
     'g',

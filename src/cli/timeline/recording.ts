@@ -51,7 +51,7 @@ export class Recording {
     for (const bar of underWay) if (bar.kind === 'wait' || event.type === 'step-finished') this.open.delete(bar);
     if (event.type === 'step-finished') {
       step.result = event.result;
-      for (const bar of underWay) bar.unfinished = event.result === 'failed';
+      for (const bar of underWay) bar.unfinished = ['failed', 'interrupted'].includes(event.result);
     }
     if (event.type !== 'resource-started' && event.type !== 'resource') return;
     const at = event.at ? Date.parse(event.at) : now;

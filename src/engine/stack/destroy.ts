@@ -63,5 +63,5 @@ export async function destroyPart(
     );
   }
   const foundMore = await stack.evictBootstrap?.(kinds, pace);
-  return isKnown || foundMore ? 'destroyed' : 'unchanged';
+  return isKnown || foundMore ? 'applied' : 'unchanged';
 }

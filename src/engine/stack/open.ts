@@ -65,7 +65,8 @@ function relay({ emit }: Installation, { name: step }: Stack, pace: Pace): (mess
     else if (type !== 'apply_progress') underWay.delete(resource);
     if (type === 'apply_start' && action) emit({ type: 'resource-started', step, resource, at });
     if (type === 'apply_complete' && action) emit({ type: 'resource', step, action, resource, at });
-    if (type === 'apply_errored') emit({ type: 'resource', step, action: 'failed', resource, at });
+    if (type === 'apply_errored' && !pace.signal.aborted)
+      emit({ type: 'resource', step, action: 'failed', resource, at });
     const [oldest] = underWay;
     if (oldest) pace.waitingFor(underWay.size > 1 ? `${oldest} and ${underWay.size - 1} more` : oldest);
   };
