@@ -20,7 +20,7 @@ export function fieldName(path: Path): string {
   const parts = path.map((part) =>
     typeof part === 'number' ? `[${part}]` : `.${isSafeToShow(part) ? part : '(key)'}`,
   );
-  return parts.join('').replace(/^\./, '') || '(file)';
+  return parts.join('').replace(/^\./, '');
 }
 
 /** Collects all that is wrong with one file, so that the user sees it in one report. */
@@ -64,6 +64,6 @@ export class Problems {
   #render(findings: Finding[]): string[] {
     return findings
       .toSorted((a, b) => a.line - b.line)
-      .map(({ line, path, message }) => `${this.file}:${line}: ${fieldName(path)}: ${message}`);
+      .map(({ line, path, message }) => [`${this.file}:${line}`, fieldName(path), message].filter(Boolean).join(': '));
   }
 }

@@ -49,7 +49,7 @@ export function refuseOversized(bytes: number, file: string): void {
   }
 }
 
-function decode(bytes: Uint8Array, file: string): string {
+export function decodeText(bytes: Uint8Array, file: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
@@ -72,7 +72,7 @@ function refuseTooManyTokens(source: string, file: string): void {
 export function parseYamlFile(bytes: Uint8Array, file: string): { data: unknown; problems: Problems } {
   refuseOversized(bytes.length, file);
   // YAML counts a lone CR as a line break, but the parser does not.
-  const source = decode(bytes, file).replace(/\r\n?/g, '\n');
+  const source = decodeText(bytes, file).replace(/\r\n?/g, '\n');
   refuseTooManyTokens(source, file);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;

@@ -6,6 +6,7 @@ import { baseDomain, clusterName } from '../../config/install-config.js';
 import { zoneName } from '../../config/platform.js';
 import { readUserFile } from '../../config/read-file.js';
 import { type Region, regionNamed, regionOfZone, stemOfZone } from '../../config/regions.js';
+import { decodeText } from '../../config/yaml-file.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import type { IbmCloud } from '../../ibm/cloud.js';
 
@@ -67,14 +68,16 @@ export async function valueFor({ flag, schema, isFile }: Question, answer: strin
     throw new InstallerError(ExitCode.config, `${flag}: ${problem}.`);
   };
   if (answer.trim() === '') refuse('is empty');
-  const given = isFile ? ((await contentOf(answer)) ?? refuse('is not the path of a file that can be read')) : answer;
+  const given = isFile
+    ? ((await contentOf(answer, flag)) ?? refuse('is not the path of a file that can be read'))
+    : answer;
   const { data, error } = schema.safeParse(given.trim());
   // The schemas advise someone who edits the config by hand.
   return data ?? refuse(`${isFile ? 'the file ' : ''}${error?.issues[0]?.message.replace(/\. Paste .*/, '')}`);
 }
 
-async function contentOf(path: string): Promise<string | undefined> {
+async function contentOf(path: string, flag: string): Promise<string | undefined> {
   // No shell has expanded what is typed at a prompt.
   const content = await readUserFile(path.trim().replace(/^~(?=\/)/, homedir)).catch(() => undefined);
-  return content && new TextDecoder().decode(content);
+  return content && decodeText(content, `${flag}: the file`);
 }

@@ -115,7 +115,7 @@ export class Session {
       if (!(error instanceof IbmError)) throw error;
       // Without its status, so that no caller takes IAM's answer for that of the service it was calling.
       throw new InstallerError(ExitCode.infrastructure, error.message.replaceAll(this.#connection.apiKey, '***'), {
-        next: error.passing ? undefined : 'Check the API key.',
+        next: error.passing || error.status === 501 ? undefined : 'Check the API key.',
       });
     }
   }

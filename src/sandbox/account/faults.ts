@@ -130,7 +130,7 @@ export class FaultFile {
 
   private parse(): Faults {
     try {
-      return faultsSchema.parse(JSON.parse(readFileSync(this.path, 'utf8')));
+      return faultsSchema.parse(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(this.path))));
     } catch (cause) {
       const problem = cause instanceof z.ZodError ? z.prettifyError(cause) : messageOf(cause);
       throw new InstallerError(ExitCode.config, `${this.path} is not a valid file of faults:\n${problem}`, {
