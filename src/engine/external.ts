@@ -76,6 +76,7 @@ async function readOutputs(paths: string[], recorded: Values | undefined): Promi
       throw new InstallerError(
         ExitCode.config,
         `${path} ${content ? 'is not what `terraform output -json` prints, in UTF-8' : 'does not exist'}.`,
+        { next: 'Correct the path, or save the output of `terraform output -json` there, as UTF-8.' },
       );
     }
     Object.assign(outputs, values);
