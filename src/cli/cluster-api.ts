@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { asActivity } from '../engine/activity.js';
 import type { Access } from '../engine/events.js';
-import { kindsOf } from '../engine/stack/states.js';
-import { survey } from '../engine/survey.js';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { connectKube, type Kube } from '../openshift/kube.js';
 import { kubeconfigFile, passwordFile } from '../openshift/layout.js';
@@ -70,30 +68,4 @@ export async function bootstrapNeed(site: Site): Promise<string | undefined> {
   if (await site.state.has('bootstrap-complete')) return undefined;
   const progress = await withKube(site, bootstrapProgress);
   return progress instanceof NotYet ? progress.what : undefined;
-}
-
-/** This directory may be a stale copy, from which bootstrap must not come back. So where it cannot tell, the cloud and the cluster are asked. */
-export async function isPastBootstrap(site: Site): Promise<boolean> {
-  const { state, assets } = site;
-  if ((await state.has('handed-over')) || (await state.has('bootstrap-complete'))) return true;
-  if (!(await state.identity())) return false;
-
-  const hasIgnition = async (): Promise<boolean> => (await assets.kubeconfig()) !== undefined;
-  if ((await state.record('post-bootstrap')) && (await hasIgnition())) return !(await bootstrapNeed(site));
-  // A job's key need not reach the services of other stages.
-  const kinds = (await kindsOf(site)).filter(({ type }) => type === 'ibm_pi_instance' || type === 'ibm_is_lb');
-  const { ours } = await survey(kinds, { stages: ['cluster', 'post-bootstrap'] });
-  const exists = (stage: string): boolean => ours.some((resource) => resource.stage === stage);
-  if (!exists('cluster')) return false;
-  if (!(await hasIgnition())) {
-    throw new InstallerError(
-      ExitCode.infrastructure,
-      'The cluster has control plane machines, but this directory lacks their Ignition. It is an old copy.',
-      {
-        next: 'Use the directory that built them, or start again with `installer destroy cluster`.',
-      },
-    );
-  }
-  // Asking for a name before it exists would leave its absence in resolvers' caches.
-  return exists('post-bootstrap') && !(await bootstrapNeed(site));
 }

@@ -5,13 +5,12 @@ import type { Lifecycles } from '../engine/schedule.js';
 import { destroyStack } from '../engine/stack/destroy.js';
 import { kindsOf } from '../engine/stack/states.js';
 import { isStack } from '../engine/steps.js';
-import { survey } from '../engine/survey.js';
 import { sweepClean } from '../engine/teardown.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../errors.js';
 import type { Files } from '../openshift/files.js';
 import { earlyExpiry, isRenewable, refuseUnlessRenewable, renewed, replaceIgnition } from '../openshift/renewal.js';
 import { withLock, withLocks } from '../state/locks.js';
-import { isPastBootstrap } from './cluster-api.js';
+import { isPastBootstrap } from './past-bootstrap.js';
 import type { Site } from './site.js';
 
 const machineStages = ['bootstrap', 'cluster'];
@@ -55,16 +54,9 @@ export async function refuseIfRestarting({ state }: Site): Promise<void> {
   });
 }
 
-/** An old copy of the directory has no marker, and the cluster may not answer it. But its bootstrap stage is gone. */
-async function wasBootstrapDestroyed(site: Site): Promise<boolean> {
-  if (!(await site.state.record('upload'))) return false;
-  const { ours } = await survey(await kindsOf(site), { stages: machineStages });
-  return ours.length > 0 && ours.every(({ stage }) => stage === 'cluster');
-}
-
 async function refuseRestart(site: Site, lifecycles: Lifecycles): Promise<void> {
   await site.state.requireIdentity();
-  if ((await isPastBootstrap(site)) || (await wasBootstrapDestroyed(site))) {
+  if (await isPastBootstrap(site)) {
     throw new InstallerError(
       ExitCode.other,
       'Bootstrap is complete, and restarting it would destroy a working cluster.',

@@ -20,7 +20,8 @@ test('destroy bootstrap refuses while the cluster needs the machine, unless forc
   expect(await dir.inventory()).toEqual(before);
 
   await dir.ok('destroy bootstrap --force');
-  await dir.ok('create cluster --no-wait');
+  // This copy has no marker, and its cluster will never answer.
+  await new InstallDir((await fromSnapshot('applied')).path, dir.sandboxDir).ok('create cluster --no-wait');
   expect(await bootstrapParts(dir, address)).toEqual([]);
   expect(await dir.names('ibm_pi_instance')).toHaveLength(3);
 });

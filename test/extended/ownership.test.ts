@@ -131,22 +131,32 @@ test('a destroy is killed and finished from a bare metadata.json, which cannot t
   expect(await newer.inventory()).toEqual(built);
 });
 
-/** Each create call takes effect, and its reply is a refusal, so no state knows the resource. */
+const refused = (path) => ['POST', 'PUT'].map((method) => ({ method, path, status: 403 }));
+/** The first create takes effect all the same, so no state knows its resource. */
+const halfRefused = (path) => [{ method: 'POST', path, status: 403, perform: true, times: 1 }, ...refused(path)];
+
 test.each([
-  ['iam, workspace and bootstrap-ignition', ['/serviceids/?$', '/v2/resource_instances$']],
-  ['image and network', ['/cos-images$', '/services/dhcp$', '/connections$']],
-  ['security, bootstrap and cluster', ['/rules$', '/pvm-instances$']],
-  ['load-balancers', ['/dns_records$']],
-  ['post-bootstrap', ['/members$']],
-])('nothing is left of a create that failed in %s', async (_, paths) => {
+  [
+    ['iam', 'workspace', 'bootstrap-ignition'],
+    [halfRefused('/serviceids/?$'), refused('/ssh-keys$'), refused('-bootstrap-ign$')],
+  ],
+  [
+    ['image', 'network'],
+    [refused('/cos-images$'), halfRefused('/connections$')],
+  ],
+  [
+    ['security', 'bootstrap', 'cluster'],
+    [halfRefused('/rules$'), refused('/pvm-instances$')],
+  ],
+  [['load-balancers'], [halfRefused('/dns_records$')]],
+  [['post-bootstrap'], [refused('/members$')]],
+])('nothing is left of a create that failed in %j', async (stacks, faults) => {
   const dir = InstallDir.fromFixture();
   await dir.ok('validate');
   const before = await dir.inventory();
-  const faults = paths.flatMap((path) =>
-    ['POST', 'PUT'].map((method) => ({ method, path, status: 403, perform: true })),
-  );
-  dir.setFaults({ requests: faults });
-  await dir.expect(4, 'create cluster --no-wait');
+  dir.setFaults({ requests: faults.flat() });
+  const { stderr } = await dir.expect(4, 'create cluster --no-wait');
+  for (const stack of stacks) expect(stderr).toMatch(new RegExp(`^${stack}: failed \\(`, 'm'));
   expect((await dir.inventory()).length).toBeGreaterThan(before.length);
   await dir.ok('destroy cluster');
   expect(await dir.inventory()).toEqual(before);

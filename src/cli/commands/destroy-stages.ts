@@ -8,7 +8,7 @@ import { destroyStage } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { accessFiles, assetKeys, ignitionFiles, metadataFile } from '../../openshift/layout.js';
 import { withLocks } from '../../state/locks.js';
-import { isPastBootstrap } from '../cluster-api.js';
+import { isPastBootstrap } from '../past-bootstrap.js';
 import type { Site } from '../site.js';
 import { destroyBootstrapIfSafe } from './destroy-bootstrap.js';
 

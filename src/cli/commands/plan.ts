@@ -4,8 +4,8 @@ import { refuseIfDestroying } from '../../engine/run.js';
 import { lifecyclesFor } from '../../engine/schedule.js';
 import { describeDifference } from '../../engine/stack/differences.js';
 import { ExitCode } from '../../errors.js';
-import { isPastBootstrap } from '../cluster-api.js';
 import type { Invocation } from '../invocation.js';
+import { isPastBootstrap } from '../past-bootstrap.js';
 import { openSite } from '../site.js';
 import { lifecycleOverrides, selectedStages } from '../stage-flags.js';
 
