@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { stat, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { parseDocument } from 'yaml';
 import { ExitCode } from '../../src/errors.js';
 import type { Sandbox } from '../../src/sandbox/host/client.js';
 import { minutes, NotYet, seconds, waitUntil } from '../../src/wait.js';
@@ -10,7 +11,7 @@ import { Trial } from '../support/trial.js';
 import { addForeignResources } from './foreign.js';
 import type { Usage } from './probe.js';
 
-/** One cluster's life, in order. */
+/** One cluster's life, in order, and then a whole install in one process. */
 const commands = [
   'validate --offline',
   'validate',
@@ -32,9 +33,10 @@ const commands = [
   'unlock',
   'destroy cluster --dry-run',
   'destroy cluster',
+  'create cluster',
 ];
 
-const large = { foreignResources: 20_000, workers: 100, manifestBytes: 3_500_000 };
+const large = { foreignResources: 20_000, workers: 100, workersThatFitAPool: 45, manifestBytes: 3_500_000 };
 
 async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise<(string | number)[]> {
   const calls = async () => Object.values(await sandbox.requestCounts()).reduce((a, b) => a + b, 0);
@@ -60,11 +62,20 @@ async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise
 /** Ballast that does not compress, in ConfigMaps under the size that Kubernetes takes. */
 async function addManifests(dir: string): Promise<void> {
   const names = ['a', 'b', 'c', 'd', 'e'].map((letter) => `ballast-${letter}`);
+  await mkdir(join(dir, 'openshift'), { recursive: true });
   for (const name of names) {
     const data = { text: randomBytes(large.manifestBytes / names.length / 2).toString('hex') };
     const manifest = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace: 'default' }, data };
     await writeFile(join(dir, 'openshift', `99-${name}.yaml`), JSON.stringify(manifest));
   }
+}
+
+async function prepareWholeInstall(dir: string): Promise<void> {
+  const path = join(dir, 'install-config.yaml');
+  const config = parseDocument(await readFile(path, 'utf8'));
+  config.setIn(['compute', 0, 'replicas'], large.workersThatFitAPool);
+  await writeFile(path, config.toString());
+  await addManifests(dir);
 }
 
 async function awaitWorkers(sandbox: Sandbox, count: number): Promise<void> {
@@ -95,6 +106,7 @@ export function costOfCommands(size: 'small' | 'large'): Promise<void> {
         await awaitWorkers(sandbox, workers);
         continue;
       }
+      if (size === 'large' && command === 'create cluster') await prepareWholeInstall(trial.dir);
       const figures = await measure(trial, sandbox, command);
       progress(`${size}: ${command}: ${figures.join(' ')}`);
       rows.push([

@@ -9,6 +9,7 @@ import type { Job } from './schedule.js';
 import { applyStack } from './stack/apply.js';
 import { withAttempts } from './stack/attempts.js';
 import { describeDifference, differencesOf } from './stack/differences.js';
+import { HeadStart } from './stack/head-start.js';
 import { isStack, type Stack, type Step, type Task, type Values } from './steps.js';
 import { checkedOutputs, missingInputs, readInputs, withSecretsHashed } from './values.js';
 
@@ -24,6 +25,8 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
   const running = new Set<Promise<void>>();
   const done = new Set<Step>();
   const failures: InstallerError[] = [];
+  const synced = jobs.filter(({ lifecycle }) => lifecycle === 'sync').map(({ step }) => step);
+  const headStart = new HeadStart(installation, options.serial ? [] : synced.filter(isStack));
 
   for (;;) {
     for (const job of waiting) {
@@ -31,7 +34,9 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
       if (!job.after.every((step) => done.has(step))) continue;
       waiting.delete(job);
       const activity = { ...job.step, after: options.serial ? undefined : job.after.map(({ name }) => name) };
-      const run: Promise<void> = asActivity(installation, activity, (pace) => runJob(installation, job, pace, options))
+      const run: Promise<void> = asActivity(installation, activity, (pace) =>
+        runJob(installation, job, pace, { ...options, headStart }),
+      )
         .then(() => void done.add(job.step))
         .catch((error) => void failures.push(inStep(job.step, error)))
         .finally(() => running.delete(run));
@@ -41,6 +46,7 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
     await Promise.race(running);
   }
 
+  await headStart.finish();
   signal.throwIfAborted();
   const [first, ...rest] = failures;
   if (first) throw together([first, ...rest]);
@@ -55,7 +61,12 @@ export function inStep({ name, stage }: Step, error: unknown): InstallerError {
   });
 }
 
-async function runJob(installation: Installation, job: Job, pace: Pace, options: RunOptions): Promise<StepResult> {
+async function runJob(
+  installation: Installation,
+  job: Job,
+  pace: Pace,
+  { allowReplace, headStart }: RunOptions & { headStart: HeadStart },
+): Promise<StepResult> {
   const { step, lifecycle } = job;
   if (isStack(step) && lifecycle !== 'sync') return validateStack(installation, step, lifecycle, pace);
 
@@ -70,9 +81,9 @@ async function runJob(installation: Installation, job: Job, pace: Pace, options:
     if (missing.length && job.optional) return 'skipped';
     if (missing.length)
       throw new InstallerError(ExitCode.infrastructure, `another run is changing ${missing.join(', ')}`);
-    return isStack(step)
-      ? applyStack(installation, step, inputs, { pace, lock, allowReplace: options.allowReplace })
-      : runTask(installation, step, inputs, pace);
+    if (!isStack(step)) return runTask(installation, step, inputs, pace);
+    if (await headStart.foundUnchanged(step, inputs)) return 'unchanged';
+    return applyStack(installation, step, inputs, { pace, lock, allowReplace });
   });
 }
 

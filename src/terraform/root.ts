@@ -1,13 +1,8 @@
-import { createHash } from 'node:crypto';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import pLimit from 'p-limit';
 import prettyMs from 'pretty-ms';
 import { ExitCode, InstallerError, ProgramError } from '../errors.js';
-import { readIfPresent } from '../files.js';
 import { parseJson, toJson } from '../json.js';
-import { LocalStore } from '../state/local-store.js';
-import { withLock } from '../state/locks.js';
 import type { Pace } from '../wait.js';
 import {
   type Attributes,
@@ -19,6 +14,7 @@ import {
   parseChanges,
 } from './formats.js';
 import { type Environment, type Exit, runTerraform } from './process.js';
+import { ProviderCache } from './provider-cache.js';
 
 /** The binary, with what it needs to reach the cloud. */
 export interface Terraform {
@@ -60,9 +56,7 @@ interface RunOptions extends Pick<RootOptions, 'onSpawn'> {
   limitMs?: number | undefined;
 }
 
-const lockFile = '.terraform.lock.hcl';
 const planFile = 'plan.tfplan';
-const oneInitAtATime = pLimit(1);
 
 /** One root module, laid out in a folder, and Terraform's commands on it. */
 export class Root {
@@ -73,20 +67,11 @@ export class Root {
     await this.write('main.tf.json', { ...configuration, terraform: { ...configuration.terraform, backend } });
     await this.write('terraform.tfvars.json', variables);
 
-    // Terraform's provider cache is not safe for concurrent use, and is trusted only for checksums in a lock file.
     const { terraform, folder, pace } = this.options;
-    const cache = new LocalStore(terraform.cacheDir);
-    const checksumsKey = `checksums/${createHash('sha256').update(toJson(configuration.terraform.required_providers)).digest('hex')}`;
-    const providers = join(terraform.cacheDir, 'providers');
-    await oneInitAtATime(() =>
-      withLock(cache, 'providers', { pace, wait: true }, async (lock) => {
-        const known = await cache.read(checksumsKey);
-        if (known) await writeFile(join(folder, lockFile), known);
-        await mkdir(providers, { recursive: true });
-        await this.run(['init', '-no-color'], { env: { TF_PLUGIN_CACHE_DIR: providers }, onSpawn: lock.noteTerraform });
-        const learnt = await readIfPresent(join(folder, lockFile));
-        if (learnt && !known) await cache.write(checksumsKey, learnt);
-      }),
+    const cache = new ProviderCache(terraform.cacheDir, configuration);
+    if (!backend && (await cache.lend(folder))) return;
+    await cache.install(folder, pace, (env, lock) =>
+      this.run(['init', '-no-color'], { env, onSpawn: lock.noteTerraform }),
     );
   }
 
