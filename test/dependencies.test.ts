@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 import { root } from './support/install-dir.js';
 
-const generator = 'src/bindings/generate.ts';
+const buildScripts = ['src/bindings/generate.ts', 'src/bundle.ts'];
 const sourcesIn = (...folders) =>
   folders
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)))
@@ -18,12 +18,12 @@ function packagesIn(paths) {
 }
 
 test('the dependencies are exactly what the program imports', () => {
-  const imported = packagesIn(sourcesIn('src', 'stages').filter((path) => path !== generator));
+  const imported = packagesIn(sourcesIn('src', 'stages').filter((path) => !buildScripts.includes(path)));
   expect(Object.keys(manifest.dependencies).sort()).toEqual(imported);
 });
 
 test('every development dependency is in use', () => {
-  const runByScripts = ['@biomejs/biome', 'esbuild', 'tsx', 'typescript', 'node'];
+  const runByScripts = ['@biomejs/biome', 'tsx', 'typescript', 'node'];
   const used = [...runByScripts, ...packagesIn(sourcesIn('src', 'stages', 'test', 'bench'))];
   expect(Object.keys(manifest.devDependencies).filter((name) => !used.includes(name.replace('@types/', '')))).toEqual(
     [],

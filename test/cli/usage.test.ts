@@ -49,7 +49,10 @@ test('--help has examples, and loads no library but those that read the command 
     env: { NODE_OPTIONS: `--require ${hooks}.cjs` },
   });
   expect(stdout).toContain('Examples:\n  installer create cluster');
-  const packages = readFileSync(`${hooks}.log`, 'utf8').match(/(?<=node_modules\/)[^/]+/g);
+  // A bundle names in a comment each file that it holds.
+  const files = readFileSync(`${hooks}.log`, 'utf8').match(/^file:.*/gm);
+  const sources = files.flatMap((url) => [url, ...(readFileSync(new URL(url), 'utf8').match(/^\/\/ .*/gm) ?? [])]);
+  const packages = sources.join('\n').match(/(?<=node_modules\/)[^/]+/g);
   expect([...new Set(packages)].sort()).toEqual(['commander', 'parse-duration']);
 });
 

@@ -16,6 +16,6 @@ function chain<T extends Span>(spans: readonly T[], mayHold: (earlier: T, later:
 export const criticalSteps = (steps: readonly StepRun[]): StepRun[] =>
   chain(steps, ({ name }, { after }) => !after?.length || after.includes(name));
 
-/** Terraform does not say what a resource needs. It starts each as soon as it can, so the last to end held it up. */
+/** Where it is not known what a resource needs, it started as soon as it could, so the last to end held it up. */
 export const criticalBars = ({ bars }: StepRun): Bar[] =>
-  chain(bars, ({ label }, { after }) => after?.includes(label) ?? true);
+  chain(bars, ({ label }, { after }) => !after?.length || after.includes(label));
