@@ -1,45 +1,60 @@
-import { build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 
-/** Most commands load these, and finding their hundreds of files takes Node longer than running them. */
-const inlined = [
+// Finding a package's hundreds of files takes Node longer than running them, so those that most commands load are inlined.
+const forEveryCommand = ['commander', 'parse-duration', 'picocolors', 'pretty-ms', 'write-file-atomic', 'zod'];
+const forTheCloud = [
   '@ibm-cloud/platform-services',
-  'commander',
   'execa',
   'ibm-cloud-sdk-core',
-  'parse-duration',
-  'picocolors',
-  'pretty-ms',
   'semver',
   'sshpk',
   'undici',
-  'write-file-atomic',
   'yaml',
-  'zod',
 ];
 
-const otherPackagesStayOut: Plugin = {
-  name: 'other-packages-stay-out',
+const leaveOut = (filter: RegExp, unless: (path: string, importer: string) => boolean): Plugin => ({
+  name: 'leave-out',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^[^./]/ }, ({ path, importer }) => {
-      const isInlined =
-        importer.includes('/node_modules/', process.cwd().length) ||
-        inlined.some((name) => `${path}/`.startsWith(`${name}/`));
-      return isInlined ? undefined : { external: true };
-    }),
-};
+    onResolve({ filter }, ({ path, importer }) => (unless(path, importer) ? undefined : { external: true })),
+});
 
-await build({
-  entryPoints: ['./src/cli/main.ts'],
-  outdir: 'dist/src/cli',
-  chunkNames: 'chunks/[name]-[hash]',
+const onlyPackages = (names: string[]): Plugin =>
+  leaveOut(
+    /^[^./]/,
+    (path, importer) =>
+      importer.includes('/node_modules/', process.cwd().length) ||
+      names.some((name) => `${path}/`.startsWith(`${name}/`)),
+  );
+
+const common: BuildOptions = {
+  entryPoints: ['./src/cli/start.ts'],
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   preserveSymlinks: true,
-  plugins: [otherPackagesStayOut],
-  // CommonJS packages require Node's own modules.
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
-});
+};
+
+await Promise.all([
+  build({
+    ...common,
+    outdir: 'dist/src/cli',
+    chunkNames: 'chunks/[name]-[hash]',
+    splitting: true,
+    format: 'esm',
+    plugins: [onlyPackages([...forEveryCommand, ...forTheCloud])],
+    // CommonJS packages require Node's own modules.
+    banner: {
+      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+    },
+  }),
+  build({
+    ...common,
+    outfile: 'dist/src/cli/status.cjs',
+    format: 'cjs',
+    minify: true,
+    // All that only other commands load: their own files, the steps, the timeline and the sandbox.
+    plugins: [
+      onlyPackages(forEveryCommand),
+      leaveOut(/^\.\/(commands\/|unbound-steps|timeline\/)|\/sandbox\//, (path) => path.endsWith('/status.js')),
+    ],
+  }),
+]);

@@ -8,7 +8,7 @@ import { connectSandbox, type Sandbox, stopSandbox } from '../../src/sandbox/hos
 
 /** The benches run from dist/bench. */
 export const root = join(import.meta.dirname, '../../..');
-export const main = join(root, 'dist/src/cli/main.js');
+export const main = join(root, 'dist/src/cli/main.cjs');
 
 /** Fields of install-config.yaml by their dotted paths. */
 export type Changes = Record<string, unknown>;

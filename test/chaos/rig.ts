@@ -58,7 +58,7 @@ export class Rig {
   async run(command, kill = undefined) {
     this.note(`$ installer ${command}`);
     const flags = ['--dir', this.file(''), '--sandbox', '--engine', this.engine, '--json', '--log-level', 'debug'];
-    const child = execa(process.execPath, [join(root, 'dist/src/cli/main.js'), ...command.split(' '), ...flags], {
+    const child = execa(process.execPath, [join(root, 'dist/src/cli/main.cjs'), ...command.split(' '), ...flags], {
       env: { HOME: this.folder, TMPDIR: join(this.folder, 'tmp'), PATH: process.env.PATH },
       extendEnv: false,
       stdin: 'ignore',

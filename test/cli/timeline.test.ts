@@ -58,7 +58,11 @@ test('inside a step, the path leads back from the resource that ended last', () 
     'connection',
   ]);
   bars.push({ ...bar('purge', 50, 50.5), after: [] });
-  expect(criticalBars(step('sweep', 0, 51, [], bars)).map(({ label }) => label).slice(-2)).toEqual(['connection', 'purge']);
+  expect(
+    criticalBars(step('sweep', 0, 51, [], bars))
+      .map(({ label }) => label)
+      .slice(-2),
+  ).toEqual(['connection', 'purge']);
 });
 
 test("resources take Terraform's times, a wait ends with the step's next word, and a failure leaves bars unfinished", () => {

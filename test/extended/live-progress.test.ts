@@ -16,7 +16,7 @@ test('a terminal shows a line for each running stack, and none once the command 
   mkdirSync(dir.sandboxDir);
   dir.setFaults({ latencies: ['image.import', 'per.active'].map((operation) => ({ operation, seconds: 'never' })) });
 
-  const command = [process.execPath, join(root, 'dist/src/cli/main.js'), 'create', 'cluster', '--stage', 'network'];
+  const command = [process.execPath, join(root, 'dist/src/cli/main.cjs'), 'create', 'cluster', '--stage', 'network'];
   const thenStay = ['sh', '-c', '"$@" --sandbox; echo "exit $?"; read line', 'sh'];
   await tmux('new-session', '-d', '-x', '100', '-y', '40', '-c', dir.path, ...thenStay, ...command);
   onTestFinished(() => tmux('kill-session').then(() => undefined));

@@ -128,7 +128,7 @@ test('a disk that fills up while Terraform or the installer writes loses nothing
   await dir.withSandbox(async () => {
     const command = [
       process.execPath,
-      join(root, 'dist/src/cli/main.js'),
+      join(root, 'dist/src/cli/main.cjs'),
       'create',
       'cluster',
       '--stage',

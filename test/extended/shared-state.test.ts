@@ -60,7 +60,7 @@ test("the pipeline's jobs install a cluster, each from an empty directory", { ti
   const filled = (variables = {}) =>
     Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, context[value.slice(3, -2).trim()]]));
   const bin = newFolder();
-  const command = `'${process.execPath}' '${join(root, 'dist/src/cli/main.js')}' --sandbox-dir '${account.sandboxDir}'`;
+  const command = `'${process.execPath}' '${join(root, 'dist/src/cli/main.cjs')}' --sandbox-dir '${account.sandboxDir}'`;
   writeFileSync(join(bin, 'installer'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
 
   const runs = {};

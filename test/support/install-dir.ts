@@ -15,7 +15,7 @@ export function installer(args, { env = {}, ...options } = {}) {
   const home = inject('runFolder');
   // A downloaded engine is in the developer's cache.
   const PATH = `${process.env.PATH}${delimiter}${dirname(enginePath())}`;
-  return execa(process.execPath, [join(root, 'dist/src/cli/main.js'), ...args], {
+  return execa(process.execPath, [join(root, 'dist/src/cli/main.cjs'), ...args], {
     env: { HOME: home, XDG_CACHE_HOME: join(home, 'cache'), PATH, ...env },
     extendEnv: false,
     stdin: 'ignore',

@@ -8,7 +8,7 @@ import { newFolder, root } from './install-dir.js';
 export async function openTerminal(shell = 'bash --norc', { columns = 200 } = {}) {
   const [home, bin] = [newFolder(), newFolder()];
   symlinkSync(process.execPath, join(bin, 'node'));
-  writeFileSync(join(bin, 'installer'), `#!/bin/sh\nexec node '${join(root, 'dist/src/cli/main.js')}' "$@"\n`, {
+  writeFileSync(join(bin, 'installer'), `#!/bin/sh\nexec node '${join(root, 'dist/src/cli/main.cjs')}' "$@"\n`, {
     mode: 0o755,
   });
   const env = { HOME: home, PATH: `${bin}:${process.env.PATH}`, LANG: 'C.UTF-8', SHELL: '/bin/sh' };

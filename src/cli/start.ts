@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { buildProgram } from './program.js';
 import { reportUsageErrors } from './usage.js';
 
@@ -10,4 +9,4 @@ delete process.env.NODE_DEBUG;
 
 const program = buildProgram(async (...command) => (await import('./execute.js')).execute(...command));
 reportUsageErrors(program, process.argv);
-await program.parseAsync();
+void program.parseAsync();
