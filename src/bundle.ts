@@ -41,7 +41,8 @@ await Promise.all([
     splitting: true,
     format: 'esm',
     plugins: [onlyPackages([...forEveryCommand, ...forTheCloud])],
-    // CommonJS packages require Node's own modules.
+    // What CommonJS packages expect.
+    define: { __filename: 'import.meta.filename' },
     banner: {
       js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
     },
