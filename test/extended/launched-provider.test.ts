@@ -20,8 +20,15 @@ test.for([
   ['tofu', 'registry.opentofu.org'],
 ])('%s installs the pinned provider once for stacks that start together', async ([engine, registry]) => {
   const [dir, folder] = [InstallDir.fromFixture(), newFolder()];
-  const command = ['create', 'cluster', '--stage', 'iam,network', '--engine', launchingEngine(folder, engine)];
-  await dir.ok(command, { env: providerMirror(folder) });
+  const [flags, env] = [
+    ['--stage', 'iam,network', '--engine', launchingEngine(folder, engine)],
+    providerMirror(folder),
+  ];
+  // The provider cache lasts as long as the sandbox runs. A plan takes the provider from it with no `init`.
+  await dir.withSandbox(async () => {
+    await dir.ok(['create', 'cluster', ...flags], { env });
+    await dir.ok(['plan', ...flags], { env });
+  });
   expect(await dir.names('ibm_iam_service_id')).toHaveLength(5);
   expect(await dir.names('ibm_is_vpc')).toHaveLength(1);
 
@@ -29,6 +36,6 @@ test.for([
   const count = (text) => log.split(text).length - 1;
   expect(count('- Installing ibm-cloud/ibm v2.5.0')).toBe(1);
   const pin = `provider "${registry}/ibm-cloud/ibm" {\n  version     = "2.5.0"\n  constraints = "2.5.0"`;
-  expect(count(pin), 'one for each stack').toBe(4);
+  expect(count(pin), 'one for each apply').toBe(4);
   expect(new Set(log.match(/"h1:.+"/g)).size).toBe(1);
 });
