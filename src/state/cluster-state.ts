@@ -100,6 +100,11 @@ export class ClusterState {
     return `stacks/${stack}/terraform.tfstate`;
   }
 
+  /** Where Terraform's S3 backend keeps its own lock. */
+  terraformLockKey(stack: string): string {
+    return `${this.terraformStateKey(stack)}.tflock`;
+  }
+
   /** Removes a step's record, and its Terraform state with every backup. */
   async forget(step: string): Promise<void> {
     await removeFolder(this.store, `stacks/${step}`);

@@ -46,7 +46,8 @@ export class HeadStart {
   private async recordFor(stack: Stack, inputs: Values): Promise<StepRecord | undefined> {
     const { state, platform } = this.installation;
     const record = await state.record(stack.name);
-    if (record?.status !== 'done') return undefined;
+    // A killed run's lock is cleared by the stack's own turn.
+    if (record?.status !== 'done' || (await state.store.read(state.terraformLockKey(stack.name)))) return undefined;
     const { wanted } = await tagsOf(this.installation, stack);
     const isCurrent = isDeepStrictEqual(
       [record.inputs, record.tags, Object.keys(record.outputs ?? {})],

@@ -34,7 +34,7 @@ export async function withRoot<T>(
     if (lock) {
       await setAsideIfUnreadable(installation, stack);
       // We hold the stack's lock, so a lock of Terraform's own can only be that of a killed run.
-      await state.store.remove(`${key}.tflock`);
+      await state.store.remove(state.terraformLockKey(stack.name));
     } else {
       const content = await state.store.read(key);
       if (content && parseState(content)) await writeFile(join(folder, 'terraform.tfstate'), content);
