@@ -1,8 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CodeMaker } from 'codemaker';
-import schema from './ibm.schema.json' with { type: 'json' };
-import { ibmProvider } from './provider.js';
+import dnsSchema from './dns.schema.json' with { type: 'json' };
+import ibmSchema from './ibm.schema.json' with { type: 'json' };
+import { dnsProvider, ibmProvider, vsphereProvider } from './provider.js';
+import vsphereSchema from './vsphere.schema.json' with { type: 'json' };
 
 // Loading the generator runs `terraform version` and reports any trouble to HashiCorp. Generating needs neither.
 process.env.CHECKPOINT_DISABLE = '1';
@@ -13,15 +15,22 @@ const { TerraformProviderGenerator } = await import(
 );
 
 const outDir = join(import.meta.dirname, 'generated');
-const versions = Object.keys(schema.provider_schemas).map((address) => [address, ibmProvider.version]);
-const code = new CodeMaker();
-const generator = new TerraformProviderGenerator(code, {
-  ...schema,
-  provider_versions: Object.fromEntries(versions),
-} as never);
 
-generator.generate({ ...ibmProvider, fqn: ibmProvider.source, isModule: false } as never);
-await code.save(outDir);
+for (const [provider, schema] of [
+  [ibmProvider, ibmSchema],
+  [vsphereProvider, vsphereSchema],
+  [dnsProvider, dnsSchema],
+] as const) {
+  const versions = Object.keys(schema.provider_schemas).map((address) => [address, provider.version]);
+  const code = new CodeMaker();
+  const generator = new TerraformProviderGenerator(code, {
+    ...schema,
+    provider_versions: Object.fromEntries(versions),
+  } as never);
 
-// The barrels' imports lack extensions, and would load every type at once.
-for (const barrel of ['index.ts', 'lazy-index.ts']) await rm(join(outDir, 'providers', ibmProvider.name, barrel));
+  generator.generate({ ...provider, fqn: provider.source, isModule: false } as never);
+  await code.save(outDir);
+
+  // The barrels' imports lack extensions, and would load every type at once.
+  for (const barrel of ['index.ts', 'lazy-index.ts']) await rm(join(outDir, 'providers', provider.name, barrel));
+}
