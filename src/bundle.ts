@@ -4,11 +4,24 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 const forEveryCommand = ['commander', 'parse-duration', 'picocolors', 'pretty-ms', 'write-file-atomic', 'zod'];
 const forTheCloud = [
   '@ibm-cloud/platform-services',
+  'aws4',
+  'cdktf',
+  'constructs',
+  'env-paths',
   'execa',
+  'fast-xml-builder',
+  'fast-xml-parser',
+  'fastest-levenshtein',
   'ibm-cloud-sdk-core',
+  'ini',
+  'ipaddr.js',
+  'jose',
+  'p-limit',
+  'pino',
   'semver',
   'sshpk',
   'undici',
+  'which',
   'yaml',
 ];
 
@@ -26,6 +39,12 @@ const onlyPackages = (names: string[]): Plugin =>
       names.some((name) => `${path}/`.startsWith(`${name}/`)),
   );
 
+/** CDKTF loads 200 files in order to zip assets, and no stack has any. */
+const withoutArchiver: Plugin = {
+  name: 'without-archiver',
+  setup: ({ onLoad }) => onLoad({ filter: /cdktf\/node_modules\/archiver\/index\.js$/ }, () => ({ contents: '' })),
+};
+
 const common: BuildOptions = {
   entryPoints: ['./src/cli/start.ts'],
   bundle: true,
@@ -40,7 +59,9 @@ await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
     splitting: true,
     format: 'esm',
-    plugins: [onlyPackages([...forEveryCommand, ...forTheCloud])],
+    minifyWhitespace: true,
+    minifySyntax: true,
+    plugins: [onlyPackages([...forEveryCommand, ...forTheCloud]), withoutArchiver],
     // What CommonJS packages expect.
     define: { __filename: 'import.meta.filename' },
     banner: {

@@ -34,7 +34,7 @@ export class Reporter {
   /** A query changes nothing, so it leaves no log. */
   async logTo(dir: string): Promise<void> {
     if (this.kind === 'query') return;
-    const [{ pino }, { Timeline }] = await Promise.all([import('pino'), import('./timeline/timeline.js')]);
+    const [{ default: pino }, { Timeline }] = await Promise.all([import('pino'), import('./timeline/timeline.js')]);
     this.timeline ??= new Timeline(dir);
     const file = pino.destination({ dest: join(dir, 'installer.log'), mode: 0o600, sync: true });
     // A log that cannot be written must not stop an install.

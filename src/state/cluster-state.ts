@@ -17,6 +17,8 @@ const identitySchema = z.object({
 });
 export type Identity = z.infer<typeof identitySchema>;
 
+const anyIdentitySchema = identitySchema.or(z.object({ format: z.number().gt(formatVersion) }));
+
 const stepRecordSchema = z.object({
   /** `started` stays behind when a step fails or is killed. */
   status: z.enum(['started', 'done']),
@@ -48,13 +50,10 @@ export class ClusterState {
   constructor(readonly store: Store) {}
 
   async identity(): Promise<Identity | undefined> {
-    const { format } = (await readJson(this.store, identityKey, z.object({ format: z.number() }))) ?? {};
-    if (format === undefined) return undefined;
-    if (format > formatVersion) {
-      const message = `${this.store.location} has format ${format}, and this installer reads up to ${formatVersion}.`;
-      throw new InstallerError(ExitCode.other, message, { next: 'Use a newer installer.' });
-    }
-    return readJson(this.store, identityKey, identitySchema);
+    const identity = await readJson(this.store, identityKey, anyIdentitySchema);
+    if (!identity || 'infraId' in identity) return identity;
+    const message = `${this.store.location} has format ${identity.format}, and this installer reads up to ${formatVersion}.`;
+    throw new InstallerError(ExitCode.other, message, { next: 'Use a newer installer.' });
   }
 
   async requireIdentity(): Promise<Identity> {

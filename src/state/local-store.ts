@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { filesBelow, hasCode, readIfPresent, writePrivate } from '../files.js';
+import { filesBelow, hasCode, ifPresent, writePrivate } from '../files.js';
 import type { Store } from './store.js';
+
+// A command reads hundreds of small files, and each would cost four trips to the thread pool.
+const readAtOnce = async (path: string): Promise<Buffer> => readFileSync(path);
 
 /** A store in a folder, a file per key. */
 export class LocalStore implements Store {
@@ -14,7 +18,7 @@ export class LocalStore implements Store {
   }
 
   read(key: string): Promise<Buffer | undefined> {
-    return readIfPresent(join(this.location, key));
+    return ifPresent(readAtOnce(join(this.location, key)));
   }
 
   write(key: string, content: Buffer | string): Promise<void> {

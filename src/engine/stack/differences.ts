@@ -1,6 +1,7 @@
 import type { Change } from '../../terraform/formats.js';
 import type { Pace } from '../../wait.js';
 import type { Installation } from '../installation.js';
+import type { Kind } from '../kinds.js';
 import type { Stack, Values } from '../steps.js';
 import { atOnce, planWithAdoption } from './adoption.js';
 import { withAttempts } from './attempts.js';
@@ -22,10 +23,11 @@ export async function differencesOf(
   stack: Stack,
   inputs: Values,
   pace: Pace,
+  sharedKinds?: Kind[],
 ): Promise<Difference[]> {
   const desired = await desiredOf(installation, stack, inputs);
   const { entries } = await readState(installation, stack);
-  const kinds = await kindsOf(installation);
+  const kinds = sharedKinds ?? (await kindsOf(installation));
   const plan = await withAttempts(installation, stack, pace, () =>
     withRoot(installation, stack, { ...desired, pace }, (root) =>
       planWithAdoption(root, kinds, entries, { look: atOnce }),

@@ -1,15 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
+import { once } from '../../once.js';
 import type { StepRecord } from '../../state/cluster-state.js';
 import type { Installation } from '../installation.js';
 import type { Stack, Values } from '../steps.js';
 import { readInputs, withSecretsHashed } from '../values.js';
 import { tagsOf } from './desired.js';
 import { differencesOf } from './differences.js';
+import { kindsOf } from './states.js';
 
 /** Plans the stacks that were applied before all at once, instead of each after those that it needs. */
 export class HeadStart {
   /** A stack's record, if the plan found that it still holds. */
   private readonly checks = new Map<Stack, Promise<StepRecord | undefined>>();
+  private readonly kinds = once(() => kindsOf(this.installation));
 
   constructor(
     private readonly installation: Installation,
@@ -39,7 +42,8 @@ export class HeadStart {
     const record = await this.recordFor(stack, inputs);
     if (!record) return undefined;
     const pace = { ...installation.pacing, waitingFor: () => undefined };
-    return (await differencesOf(installation, stack, inputs, pace)).length === 0 ? record : undefined;
+    const differences = await differencesOf(installation, stack, inputs, pace, await this.kinds());
+    return differences.length === 0 ? record : undefined;
   }
 
   /** The record of a finished apply with these inputs, and with today's tags and outputs. */

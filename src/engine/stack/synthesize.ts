@@ -1,56 +1,10 @@
-import type { TerraformVariable } from 'cdktf';
-import type * as z from 'zod';
 import type { Attributes, Configuration } from '../../terraform/formats.js';
-import type { Platform } from '../installation.js';
-import type { Stack, Tagging, Values } from '../steps.js';
-import { isSecret, typeOf } from '../values.js';
+import type { Stack, Values } from '../steps.js';
+import type { throughCdktf } from './cdktf.js';
 
-/** The Terraform types of the values that stacks take, and how a stack refers to a variable of each. */
-const variableKinds: Partial<Record<z.ZodType['type'], { type: string; token(variable: TerraformVariable): unknown }>> =
-  {
-    string: { type: 'string', token: (variable) => variable.stringValue },
-    array: { type: 'list(string)', token: (variable) => variable.listValue },
-    record: { type: 'map(string)', token: (variable) => variable.value },
-  };
-
-/** A stack as plain Terraform, with no backend. Its variables need no value yet. */
-export async function synthesize(
-  platform: Platform,
-  stack: Stack,
-  inputs: Values,
-  tagging: Tagging,
-  /** Replaces the provider's limit on the wait for each new resource. */
-  timeoutMs?: number,
-): Promise<Configuration> {
-  const [{ App, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable }, build] = await Promise.all([
-    import('cdktf'),
-    stack.load(),
-  ]);
-  // Nothing is written to `outdir`, but CDKTF would create it.
-  const root = new TerraformStack(new App({ outdir: import.meta.dirname, skipValidation: true }), stack.name);
-  const about = (name: string) => ({
-    description: typeOf(platform, name).meta()?.description,
-    sensitive: isSecret(platform, name) || undefined,
-  });
-
-  const tokens = stack.variables.map((name) => {
-    const kind = variableKinds[typeOf(platform, name).type];
-    if (!kind) throw new Error(`The value ${name} cannot be a Terraform variable`);
-    const optional = stack.follows.includes(name) ? { default: {} } : {};
-    return [name, kind.token(new TerraformVariable(root, name, { type: kind.type, ...about(name), ...optional }))];
-  });
-  const outputs = build(root, { ...inputs, ...Object.fromEntries(tokens) }, tagging);
-  for (const resource of root.node.findAll().filter(TerraformResource.isTerraformResource)) {
-    if (timeoutMs && 'putTimeouts' in resource) resource.addOverride('timeouts.create', `${timeoutMs / 1000}s`);
-  }
-  for (const name of stack.outputs) new TerraformOutput(root, name, { value: outputs[name], ...about(name) });
-
-  const { terraform, provider, variable, resource, output }: Configuration = withoutComments(root.toTerraform());
-  return { terraform: { required_providers: terraform.required_providers }, provider, variable, resource, output };
-}
-
-const withoutComments = (document: unknown): Configuration =>
-  JSON.parse(JSON.stringify(document, (key, value) => (key === '//' ? undefined : value)));
+/** A stack as plain Terraform, with no backend. CDKTF is slow to load, so that waits until a stack is needed. */
+export const synthesize: typeof throughCdktf = async (...request) =>
+  (await import('./cdktf.js')).throughCdktf(...request);
 
 export const variablesOf = (stack: Stack, inputs: Values): Values =>
   Object.fromEntries(Object.entries(inputs).filter(([name]) => stack.variables.includes(name)));
