@@ -26,23 +26,22 @@ export class Account {
     this.regions = [...new Map(clients.map((client) => [client.url, client])).values()];
   }
 
-  async instances(look: Look, service: Service): Promise<Instance[]> {
-    const isStorage = service === 'cloud-object-storage';
-    if (isStorage && look.isPoll) return this.storageToFollow(look);
-    const all = await look.once(`instances ${service}`, () => this.cluster.cloud.resources.instances(service));
-    if (isStorage) this.lastStorage = all;
-    return all;
+  instances(look: Look, service: Service): Promise<Instance[]> {
+    return look.once(`instances ${service}`, () => this.cluster.cloud.resources.instances(service));
   }
 
-  /** Storage is of one kind with the workspace, whose minutes of deletion would read all its pages at every poll. */
-  private async storageToFollow(look: Look): Promise<Instance[]> {
+  /** The storage that could be ours. An account may have thousands more, which are not worth judging. */
+  async storage(look: Look): Promise<Instance[]> {
+    // Storage is of one kind with the workspace, whose minutes of deletion would read all its pages at every poll.
+    if (look.isPoll)
+      return flatMapAll(this.lastStorage, async ({ guid }) => [(await this.instance(look, guid)) ?? []].flat());
     const { cluster } = this;
-    const leads = await cluster.leads(look);
-    const near = this.lastStorage.filter(
+    const [all, leads] = await Promise.all([this.instances(look, 'cloud-object-storage'), cluster.leads(look)]);
+    this.lastStorage = all.filter(
       ({ name, crn }) =>
         cluster.is.registryStorage(name) || cluster.is.bootstrapStorage(name) || leads.has(crn) || cluster.inState(crn),
     );
-    return flatMapAll(near, async ({ guid }) => [(await this.instance(look, guid)) ?? []].flat());
+    return this.lastStorage;
   }
 
   instance(look: Look, id: string) {

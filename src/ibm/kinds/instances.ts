@@ -1,5 +1,6 @@
+import type { Attributes } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
-import type { Instance, Service } from '../api/resources.js';
+import type { Instance } from '../api/resources.js';
 import { parseCrn } from '../crn.js';
 import { ownNames } from '../names.js';
 import { type Account, isDeleting } from './account.js';
@@ -48,12 +49,16 @@ export function instanceRows(
   holderOf: (look: Look, workspace: Instance) => Promise<string | undefined>,
 ): Row[] {
   const { cloud, scope, now } = cluster;
-  const instances = async (look: Look, service: Service) =>
-    (await account.instances(look, service)).map((each) => describeInstance(cluster, each));
-  const services = ['power-iaas', 'cloud-object-storage'] as const;
+  const described = (all: Instance[]) => all.map((each) => describeInstance(cluster, each));
+  const allWorkspaces = (look: Look) => account.instances(look, 'power-iaas');
+
+  async function namesakes({ service, name }: Attributes): Promise<InstanceCandidate[]> {
+    const all = await account.instances(now, service === 'power-iaas' ? service : 'cloud-object-storage');
+    return described(all.filter((each) => each.name === name));
+  }
 
   async function workspaces(look: Look) {
-    const judged = await cluster.judge(look, await instances(look, 'power-iaas'));
+    const judged = await cluster.judge(look, described(await allWorkspaces(look)));
     return Promise.all(
       judged.map(async (each) => ({
         ...each,
@@ -62,7 +67,7 @@ export function instanceRows(
       })),
     );
   }
-  const storage = async (look: Look) => cluster.judge(look, await instances(look, 'cloud-object-storage'));
+  const storage = async (look: Look) => cluster.judge(look, described(await account.storage(look)));
 
   async function buckets(look: Look, instance: Instance | undefined): Promise<Candidate[]> {
     if (instance?.state !== 'active' || isDeleting(instance)) return [];
@@ -83,21 +88,18 @@ export function instanceRows(
   return [
     {
       type: 'ibm_resource_instance',
-      landmarks: (look) => flatMapAll(services, (service) => instances(look, service)),
+      landmarks: async (look) => described((await Promise.all([allWorkspaces(look), account.storage(look)])).flat()),
       async get(state) {
         const found = await account.instance(now, String(state.id));
         return resource(found && describeInstance(cluster, found));
       },
       async match(planned) {
-        const all = await instances(now, planned.service === 'power-iaas' ? 'power-iaas' : 'cloud-object-storage');
-        const same = all.filter(
-          (each) => each.name === planned.name && parseCrn(each.id).location === planned.location,
-        );
+        const same = (await namesakes(planned)).filter((each) => parseCrn(each.id).location === planned.location);
         return cluster.adopt(same, text(planned, 'resource_group_id'));
       },
-      async twinsOf({ id, service }) {
-        const isWorkspace = service === 'power-iaas';
-        const twins = await cluster.twins(await instances(now, isWorkspace ? service : 'cloud-object-storage'), id);
+      async twinsOf(state) {
+        const isWorkspace = state.service === 'power-iaas';
+        const twins = await cluster.twins(await namesakes(state), state.id);
         const held = twins.map(async (each) => ({
           ...each,
           heldBy: isWorkspace ? await holderOf(now, each.instance) : undefined,

@@ -15,7 +15,7 @@ export function reclamationRow(cluster: Cluster, account: Account): Row {
   async function find(look: Look) {
     // An instance loses its tags as it is deleted, so what was seen earlier counts.
     const seen = await look.lasting(cluster.key('storage'), async () => new Set<string>());
-    const live = (await account.instances(look, service)).map((each) => describeInstance(cluster, each));
+    const live = (await account.storage(look)).map((each) => describeInstance(cluster, each));
     for (const { id } of (await cluster.judge(look, live)).filter(isOurs)) seen.add(id);
 
     // The cloud's refusal, or nothing once it has accepted.
