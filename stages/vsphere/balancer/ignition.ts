@@ -1,0 +1,79 @@
+import type { InstallConfig } from '../../../src/config/types.js';
+import { type Balancing, haproxyConfig } from './haproxy.js';
+
+/** A release of HAProxy's long-term branch. */
+export const defaultImage = 'docker.io/library/haproxy:3.2.23-alpine';
+
+export interface Balancer extends Balancing, Pick<InstallConfig, 'sshKeys' | 'proxy' | 'additionalTrustBundle'> {
+  image: string;
+}
+
+/** What a machine's Ignition config holds beyond its name and address. */
+export interface Additions {
+  files: { path: string; mode: number; text: string }[];
+  units: { name: string; enabled: true; contents: string }[];
+  sshKeys: string[];
+}
+
+const configPath = '/etc/haproxy/haproxy.cfg';
+
+export function balancerAdditions(balancer: Balancer): Additions {
+  const { sshKeys, additionalTrustBundle = [] } = balancer;
+  const files = {
+    [configPath]: haproxyConfig(balancer),
+    // Fedora CoreOS would reboot for each update, and take the API with it.
+    '/etc/zincati/config.d/90-no-updates.toml': '[updates]\nenabled = false\n',
+    ...(additionalTrustBundle.length > 0 && {
+      '/etc/pki/ca-trust/source/anchors/install-config.pem': additionalTrustBundle
+        .map((pem) => `${pem.trim()}\n`)
+        .join(''),
+    }),
+  };
+  return {
+    files: Object.entries(files).map(([path, text]) => ({ path, mode: 0o644, text })),
+    units: [{ name: 'haproxy.service', enabled: true, contents: unit(balancer) }],
+    // Ignition refuses a list that repeats an entry.
+    sshKeys: [...new Set(sshKeys)],
+  };
+}
+
+/** systemd expands `%` even inside quotes. */
+const quoted = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');
+
+function unit({ image, proxy = {} }: Balancer): string {
+  // The origin leaves out the user and password, which would end up in Terraform's state.
+  const environment = Object.entries({
+    HTTP_PROXY: proxy.httpProxy && new URL(proxy.httpProxy).origin,
+    HTTPS_PROXY: proxy.httpsProxy && new URL(proxy.httpsProxy).origin,
+    NO_PROXY: proxy.noProxy,
+  }).flatMap(([name, value]) => (value ? [`Environment=${quoted(`${name}=${value}`)}`] : []));
+  const run = [
+    '/usr/bin/podman run --name haproxy --replace --rm --pull missing --network host --http-proxy=false',
+    // Podman gives an added capability to the image's own user too, so 80 and 443 need no root.
+    '--cap-drop all --cap-add NET_BIND_SERVICE --read-only',
+    // HAProxy sets its limit on connections by this.
+    '--ulimit nofile=65536:65536',
+    // The image's own signal waits for every connection to end, and watches never do.
+    '--stop-signal SIGTERM',
+    `--volume ${configPath}:${configPath}:ro,Z`,
+    `--entrypoint haproxy ${quoted(image).replaceAll('$', '$$$$')} -W -db -f ${configPath}`,
+  ];
+  return [
+    '[Unit]',
+    "Description=The cluster's load balancer",
+    'Wants=network-online.target',
+    'After=network-online.target',
+    'StartLimitIntervalSec=0',
+    '',
+    '[Service]',
+    ...environment,
+    `ExecStart=${run.join(' ')}`,
+    'ExecStop=/usr/bin/podman stop --ignore haproxy',
+    'Restart=always',
+    'RestartSec=5',
+    '',
+    '[Install]',
+    'WantedBy=multi-user.target',
+    '',
+  ].join('\n');
+}
