@@ -17,9 +17,12 @@ const tableNames = [
   ...['vpcs', 'addressPrefixes', 'subnets', 'securityGroups', 'rules', 'balancers', 'pools', 'listeners', 'members'],
   ...['gateways', 'connections', 'dnsZones', 'dnsRecords', 'buckets', 'objects', 'lockedBucketNames'],
   ...['publicGateways', 'endpointGateways', 'permittedNetworks', 'resolvers'],
+  ...['entities', 'vms', 'tasks', 'tagCategories', 'tags', 'tagAttachments', 'storagePolicies', 'cnsVolumes'],
+  ...['serverNames', 'vcenterUsers', 'nameServers', 'zones', 'updateKeys', 'zoneRecords', 'siteNetworks'],
+  ...['ipamApps', 'ipamSubnets', 'ipamAddresses', 'userBalancers'],
 ] as const satisfies (keyof Rows)[];
 
-/** One IBM Cloud account, kept in a directory. Only one process may have it open. */
+/** One IBM Cloud account and one vSphere site, kept in a directory. Only one process may have it open. */
 export class Account {
   readonly id = accountId;
   /** The owner's key. It opens nothing but a sandbox. */

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { ExitCode, InstallerError, messageOf } from '../../errors.js';
-import latencies from './latencies.json' with { type: 'json' };
+import { latencies } from './latencies.js';
 import type { Row } from './model.js';
 import type { Table } from './store.js';
 
@@ -43,6 +43,8 @@ const failure = z.strictObject({
     'ibm_is_virtual_endpoint_gateway',
     'ibm_tg_gateway',
     'ibm_tg_connection',
+    'vsphere_virtual_machine',
+    'vsphere_virtual_machine.power_on',
   ]),
   name: pattern.default(''),
   times,
@@ -64,6 +66,12 @@ export const faultsSchema = z.strictObject({
   dhcpNetworkOutlivesServer: z.boolean().default(false),
   portsLinger: z.boolean().default(false),
   compositeWorkspaces: z.boolean().default(false),
+  wrongRecords: z
+    .array(
+      z.strictObject({ name: pattern, type: z.enum(['A', 'PTR', 'TXT']).default('A'), data: z.string().optional() }),
+    )
+    .default([]),
+  missingPrivileges: z.array(z.string()).default([]),
   sshServerPort: z.int().min(1).max(65535).optional(),
   ageUrlsHours: z.number().nonnegative().default(0),
   ageCertificatesHours: z.number().nonnegative().default(0),

@@ -1,3 +1,5 @@
+import type { VsphereRows } from '../vsphere/model.js';
+
 /** The rows of an account. A row names its parent by ID, and is changed only through its table. */
 export interface Row {
   id: string;
@@ -282,7 +284,7 @@ export interface Setting extends Row {
   value: string;
 }
 
-export interface Rows {
+export interface Rows extends VsphereRows {
   settings: Setting;
   /** Every tag that was ever attached: a tag outlives its resources. */
   tagNames: Row;

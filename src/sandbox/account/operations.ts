@@ -1,5 +1,5 @@
 import type { FaultFile, OperationName } from './faults.js';
-import latencies from './latencies.json' with { type: 'json' };
+import { latencies } from './latencies.js';
 import type { Row, Rows } from './model.js';
 import type { Table } from './store.js';
 

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
 import type { Account } from '../account/account.js';
 import type { Endpoints } from '../openshift-install/rest.js';
-import { startProxy } from './api/proxy.js';
+import { type Route, startProxy } from '../proxy.js';
+import { clusterRoute } from './api/proxy.js';
 import { Balancing } from './balancing.js';
 import { Booter } from './boot.js';
 import { advance } from './lifecycle.js';
@@ -12,6 +13,8 @@ import { Simulation } from './state.js';
 export interface Clusters {
   /** An HTTP proxy through which `https://api.<domain>:6443` is reached. */
   proxyUrl: string;
+  /** Makes the proxy lead somewhere else too. */
+  addRoute(route: Route): void;
   close(): Promise<void>;
 }
 
@@ -23,7 +26,8 @@ export async function startClusters(account: Account, endpoints: Endpoints): Pro
   const balancing = new Balancing(simulation);
   const booter = new Booter(simulation, balancing);
   const operators = new Operators(simulation, balancing);
-  const proxy = await startProxy(simulation, balancing);
+  const proxy = await startProxy();
+  proxy.add(clusterRoute(simulation, balancing));
 
   async function tick(): Promise<void> {
     await booter.bootMachines();
@@ -43,6 +47,7 @@ export async function startClusters(account: Account, endpoints: Endpoints): Pro
 
   return {
     proxyUrl: proxy.url,
+    addRoute: proxy.add,
     async close() {
       open = false;
       await Promise.all([running, proxy.close()]);

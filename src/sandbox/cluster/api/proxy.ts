@@ -1,20 +1,13 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { createServer as createTlsServer, type Server } from 'node:https';
-import { type AddressInfo, connect } from 'node:net';
+import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../errors.js';
+import type { Route } from '../../proxy.js';
 import type { Balancing } from '../balancing.js';
 import type { Blueprint } from '../blueprint.js';
 import { apiPort, sshPort } from '../services.js';
 import type { Cluster, Simulation } from '../state.js';
 import { answer } from './handler.js';
-
-function refuse(socket: Duplex, status: number, reason: string): void {
-  socket.end(
-    `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Length: ${Buffer.byteLength(reason)}\r\n\r\n${reason}`,
-  );
-}
 
 function apiServer(simulation: Simulation, started: Cluster): Server {
   const { id, servingCertificate, blueprint } = started;
@@ -28,13 +21,9 @@ function apiServer(simulation: Simulation, started: Cluster): Server {
   });
 }
 
-/** An HTTP proxy on loopback that leads to the simulated clusters' APIs and SSH ports, and nowhere else. */
-export async function startProxy(
-  simulation: Simulation,
-  balancing: Balancing,
-): Promise<{ url: string; close(): Promise<void> }> {
+/** Leads to the simulated clusters' APIs and SSH ports. */
+export function clusterRoute(simulation: Simulation, balancing: Balancing): Route {
   const apiServers = new WeakMap<Blueprint, Server>();
-  const tunnels = new Set<Duplex>();
 
   function serverFor(host: string): (socket: Duplex) => void {
     balancing.checkMembers();
@@ -64,34 +53,15 @@ export async function startProxy(
     };
   }
 
-  function tunnel({ url: target = '' }: IncomingMessage, socket: Duplex, head: Buffer): void {
-    tunnels.add(socket);
-    socket.on('close', () => tunnels.delete(socket)).on('error', () => socket.destroy());
+  return (target) => {
     const host = /^(api\.[a-z0-9.-]+):6443$/.exec(target)?.[1];
     const sshHost = /^([a-z0-9.-]+):22$/.exec(target)?.[1];
-    if (!host && !sshHost) {
-      refuse(socket, 403, 'The sandbox reaches only the API of its clusters.');
-      return;
-    }
+    if (!host && !sshHost) return undefined;
     try {
-      const serve = sshHost ? sshServerFor(sshHost) : serverFor(host ?? '');
-      socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
-      if (head.length > 0) socket.unshift(head);
-      serve(socket);
+      return sshHost ? sshServerFor(sshHost) : serverFor(host ?? '');
     } catch (error) {
       simulation.note(target, `a client could not connect: ${messageOf(error)}`);
-      refuse(socket, 502, messageOf(error));
+      throw error;
     }
-  }
-
-  const proxy = createServer((_request, response) => response.writeHead(403).end()).on('connect', tunnel);
-  await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  return {
-    url: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
-    async close() {
-      for (const socket of tunnels) socket.destroy();
-      proxy.closeAllConnections();
-      await once(proxy.close(), 'close');
-    },
   };
 }

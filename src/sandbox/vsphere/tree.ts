@@ -1,0 +1,55 @@
+import type { Tables } from '../account/operations.js';
+import type { Entity, EntityType, FolderKind, Reference, VirtualMachine } from './model.js';
+
+export type Managed = Readonly<Entity> | Readonly<VirtualMachine>;
+
+export const rootFolderId = 'group-d1';
+
+export const referenceTo = ({ type, id }: Pick<Managed, 'type' | 'id'>): Reference => ({ type, value: id });
+
+export const managed = (tables: Tables, id: string | undefined): Managed | undefined =>
+  id === undefined ? undefined : (tables.entities.get(id) ?? tables.vms.get(id));
+
+export const childrenOf = (tables: Tables, parentId: string): Managed[] => [
+  ...tables.entities.where({ parentId }),
+  ...tables.vms.where({ parentId }),
+];
+
+export const descendantsOf = (tables: Tables, id: string): Managed[] =>
+  childrenOf(tables, id).flatMap((child) => [child, ...descendantsOf(tables, child.id)]);
+
+/** The object, its parent, and so on to the root folder. */
+export function lineageOf(tables: Tables, id: string | undefined): Managed[] {
+  const object = managed(tables, id);
+  return object ? [object, ...lineageOf(tables, object.parentId)] : [];
+}
+
+export const enclosing = (tables: Tables, id: string | undefined, type: EntityType): Managed | undefined =>
+  lineageOf(tables, id).find((object) => object.type === type);
+
+/** Such as `/DC/vm/folder/name`. */
+export const pathOf = (tables: Tables, id: string): string =>
+  `/${lineageOf(tables, id)
+    .slice(0, -1)
+    .reverse()
+    .map(({ name }) => name)
+    .join('/')}`;
+
+export const findByPath = (tables: Tables, path: string): Managed | undefined =>
+  path
+    .split('/')
+    .filter(Boolean)
+    .reduce(
+      (parent, name) => parent && childrenOf(tables, parent.id).find((child) => child.name === name),
+      managed(tables, rootFolderId),
+    );
+
+export const topFolder = (tables: Tables, datacenterId: string, holds: FolderKind): Readonly<Entity> | undefined =>
+  tables.entities.find({ parentId: datacenterId, holds });
+
+/** Numbers are never used again, as in vCenter. */
+export function nextId(tables: Tables, prefix: string): string {
+  const number = Number(tables.settings.get('lastObjectNumber')?.value ?? 1000) + 1;
+  tables.settings.put({ id: 'lastObjectNumber', value: String(number) });
+  return `${prefix}${number}`;
+}
