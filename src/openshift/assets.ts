@@ -36,7 +36,7 @@ export interface AssetsOptions {
 }
 
 /** A cluster's manifests and Ignition: made once, kept in the store, and open to the user's edits in the directory. */
-export class Assets {
+export class Assets<_Facts = unknown> {
   constructor(private readonly options: AssetsOptions) {}
 
   /** Makes the manifests, or takes the user's, and so fixes the infrastructure ID. Later calls take in edits. */

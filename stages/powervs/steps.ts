@@ -1,5 +1,6 @@
+import { disagreements } from '../disagreements.js';
 import { stack } from './declare.js';
-import { disagreements, workspaceNameOf } from './expectations.js';
+import { workspaceNameOf } from './expectations.js';
 import { bootstrapMembers } from './pools.js';
 import { borrowed, resourceGroup } from './tasks/account.js';
 import { apiClients } from './tasks/api-clients.js';

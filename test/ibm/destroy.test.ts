@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { assertInfraId } from '../../src/engine/clusters.js';
 import type { SweepResult } from '../../src/engine/sweep.js';
-import { assertInfraId, listClusters } from '../../src/ibm/clusters.js';
+import { listClusters } from '../../src/ibm/clusters.js';
 import { names, openBench } from './bench.js';
 import { buildCluster, maker, stacks, userNetwork } from './builder.js';
 

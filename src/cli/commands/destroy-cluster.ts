@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { forgetDnsAdditions, notedDnsAdditions } from '../../../stages/powervs/tasks/private-dns.js';
+import { assertInfraId } from '../../engine/clusters.js';
 import { ownStages } from '../../engine/external.js';
 import type { Kind } from '../../engine/kinds.js';
 import { kindsOf } from '../../engine/stack/states.js';
@@ -8,7 +9,6 @@ import { destroyEverything, sweepClean } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { readIfPresent } from '../../files.js';
 import { checkAccount } from '../../ibm/account.js';
-import { assertInfraId } from '../../ibm/clusters.js';
 import { dnsAdditionKinds, powerVsKinds, type Scope } from '../../ibm/kinds/index.js';
 import { scopeInMetadata } from '../../ibm/metadata.js';
 import { metadataFile } from '../../openshift/layout.js';

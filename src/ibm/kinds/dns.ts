@@ -1,10 +1,11 @@
 import type { Look } from '../../engine/look.js';
+import { inTheWay } from '../../engine/ownership.js';
 import type { DnsRecord } from '../api/cis.js';
 import { parseCrn } from '../crn.js';
 import { type Account, emptyIfShut } from './account.js';
 import type { Balancers } from './balancers.js';
 import { type DnsService, dnsServices, type Zone } from './dns-services.js';
-import { type Cluster, inTheWay } from './ownership.js';
+import type { Cluster } from './ownership.js';
 import { findings, flatMapAll, isAnothers, type Judged, type Row, resource } from './row.js';
 
 const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');

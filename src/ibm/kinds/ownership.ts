@@ -1,7 +1,8 @@
 import type { Resource } from '../../engine/kinds.js';
 import { Glance, type Look } from '../../engine/look.js';
+import { inTheWay, judgeByTags } from '../../engine/ownership.js';
 import { externalOwner, ownersIn, ownerTag, stageTag } from '../../engine/tags.js';
-import { ExitCode, InstallerError } from '../../errors.js';
+import { InstallerError } from '../../errors.js';
 import { minutes } from '../../wait.js';
 import { unlessGone } from '../api/errors.js';
 import type { IbmCloud } from '../cloud.js';
@@ -90,14 +91,8 @@ export class Cluster {
     const lead = crn !== undefined && (candidate.suspect || (await this.leads(look)).has(crn));
     if (!named && !proof && !lead && !this.inState(id)) return say('foreign', '');
 
-    const tags = await this.tags(look, candidate);
-    const owners = ownersIn(tags);
-    const other = owners.find((owner) => owner !== this.owner);
-    if (other) return { ...say('kept', `it is tagged ${ownerTag(other)}`), external: other === externalOwner };
-    if (owners.length > 0) {
-      const tagged = tags.find((tag) => tag.startsWith(stageTag('')))?.slice(stageTag('').length);
-      return { ...say('ours', `it is tagged ${ownerTag(this.owner)}`), stage: tagged ?? stage };
-    }
+    const byTags = judgeByTags(await this.tags(look, candidate), this.owner, stage);
+    if (byTags) return byTags;
     if (this.inState(id)) return say('ours', 'our state has its ID');
     if (proof) return this.recording(look, candidate, say('ours', proof));
     if (!named) return say('foreign', '');
@@ -165,9 +160,3 @@ export class Cluster {
 }
 
 const madeAt = ({ createdAt }: Candidate): number => Date.parse(createdAt ?? '');
-
-export function inTheWay({ kind, name, id }: Resource, why: string): InstallerError {
-  return new InstallerError(ExitCode.infrastructure, `${kind} ${name} (${id}) already exists, and ${why}`, {
-    next: 'Have its owner remove or rename it, then run the command again.',
-  });
-}

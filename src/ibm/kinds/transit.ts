@@ -1,9 +1,10 @@
 import type { Look } from '../../engine/look.js';
+import { inTheWay } from '../../engine/ownership.js';
 import type { Gateway, GatewayConnection } from '../api/transit.js';
 import { carriesTraffic } from '../borrowed.js';
 import type { Account } from './account.js';
 import { clustersIn } from './neighbours.js';
-import { type Cluster, inTheWay } from './ownership.js';
+import type { Cluster } from './ownership.js';
 import {
   condition,
   findings,

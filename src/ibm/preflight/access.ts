@@ -1,7 +1,8 @@
 import { listed } from '../../errors.js';
+import { includesAny, refusal, warning } from '../../preflight.js';
 import { admits, anywhere, type Borrowed, ingressPorts } from '../borrowed.js';
 import { privateRanges } from '../private-vpc.js';
-import { type Check, type Context, includesAny, refusal, warning } from './check.js';
+import type { Check, Context } from './check.js';
 import { areComplete, mayHold, type Need } from './roles.js';
 
 interface Purpose extends Need {

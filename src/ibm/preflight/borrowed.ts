@@ -1,6 +1,7 @@
 import { regionNamed } from '../../config/regions.js';
+import { type Problem, problemFrom, refusal } from '../../preflight.js';
 import { type Borrowing, findBorrowed } from '../borrowed.js';
-import { type Check, type Context, type Problem, problemFrom, refusal } from './check.js';
+import type { Check, Context } from './check.js';
 
 /** Each is looked up alone, so that one mistake does not hide the next. */
 export const checkBorrowed: Check = async (context) => {

@@ -1,7 +1,8 @@
+import { refusal } from '../../preflight.js';
 import { hasStatus } from '../api/errors.js';
 import { parseCrn } from '../crn.js';
 import { privateZonesNamed } from '../private-zone.js';
-import { type Check, type Context, refusal } from './check.js';
+import type { Check, Context } from './check.js';
 
 const plain = (name: string): string => name.toLowerCase().replace(/\.$/, '');
 

@@ -1,9 +1,10 @@
 import { once } from '../../once.js';
+import { type Problem, runChecks } from '../../preflight.js';
 import { findBorrowed } from '../borrowed.js';
 import type { IbmCloud } from '../cloud.js';
 import { checkAccess } from './access.js';
 import { checkBorrowed } from './borrowed.js';
-import { type Check, type Context, type Problem, problemFrom, type Subject } from './check.js';
+import type { Check, Context, Subject } from './check.js';
 import { checkDns } from './dns.js';
 import { checkOverlap } from './overlap.js';
 import { checkQuotas } from './quotas.js';
@@ -20,7 +21,7 @@ const checks = {
 
 export const checkNames = Object.keys(checks);
 
-/** Runs the checks side by side, and changes nothing. One that cannot be made gives a warning. */
+/** Changes nothing. */
 export async function accountProblems(
   cloud: IbmCloud,
   subject: Subject,
@@ -34,12 +35,5 @@ export async function accountProblems(
     findBorrowed(cloud, { ...platform, infraId, resourceGroupId: platform.workspaceGuid ? await groupId() : '' }),
   );
   const context: Context = { ...subject, cloud, infraId, groupId, borrowed };
-
-  const results = await Promise.all(
-    Object.entries(checks)
-      .filter(([check]) => !skipped.includes(check))
-      .map(([check, run]) => run(context).catch((error) => problemFrom(check, error))),
-  );
-  // A look-up that several checks share fails them all in the same words.
-  return [...new Map(results.flat().map((problem) => [problem.message, problem])).values()];
+  return runChecks(checks, context, skipped);
 }

@@ -1,6 +1,7 @@
 import type { InstallConfig } from '../../config/types.js';
 import { ignitionHash, pointerTo } from '../../openshift/ignition.js';
-import { type Problem, refusal, type Subject } from './check.js';
+import { type Problem, refusal } from '../../preflight.js';
+import type { Subject } from './check.js';
 
 /** Power VS takes 63 KB of user data, which we count after base64. */
 const mostUserData = 63_000;

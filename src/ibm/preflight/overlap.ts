@@ -1,12 +1,13 @@
 import { overlap } from '../../config/networking.js';
 import { messageOf } from '../../errors.js';
+import { type Problem, refusal, warning } from '../../preflight.js';
 import { hasStatus } from '../api/errors.js';
 import type { GatewayConnection } from '../api/transit.js';
 import { carriesTraffic } from '../borrowed.js';
 import { parseCrn } from '../crn.js';
 import { dhcpNetworkName } from '../kinds/scope.js';
 import { ownNames } from '../names.js';
-import { type Check, type Context, type Problem, refusal, warning } from './check.js';
+import type { Check, Context } from './check.js';
 
 const setting = 'networking.machineNetwork';
 

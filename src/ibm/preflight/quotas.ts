@@ -1,6 +1,7 @@
+import { type Problem, refusal, warning } from '../../preflight.js';
 import { parseCrn } from '../crn.js';
 import { ownNames } from '../names.js';
-import { type Check, type Context, type Problem, refusal, warning } from './check.js';
+import type { Check, Context } from './check.js';
 
 /** No API tells an account's quotas. More than the default in use shows that it was raised. */
 function room(setting: string, used: number, quota: number, what: string, remedy: string): Problem[] {

@@ -1,4 +1,5 @@
-import { type Check, includesAny, refusal, warning } from './check.js';
+import { includesAny, refusal, warning } from '../../preflight.js';
+import type { Check } from './check.js';
 
 const setting = 'platform.powervs.zone';
 
