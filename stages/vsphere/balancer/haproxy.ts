@@ -10,7 +10,7 @@ export interface Balancing {
   controlPlane: string[];
   machineNetwork: string;
   /** Unset means anyone. */
-  apiAllowedCidrs: string[] | undefined;
+  apiAllowedCidrs?: string[] | undefined;
   /** Each as `address:port`. */
   resolvers: string[];
 }

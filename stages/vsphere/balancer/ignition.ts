@@ -1,12 +1,7 @@
-import type { InstallConfig } from '../../../src/config/types.js';
+import type { NetworkValues } from '../network/values.js';
 import { type Balancing, haproxyConfig } from './haproxy.js';
 
-/** A release of HAProxy's long-term branch. */
-export const defaultImage = 'docker.io/library/haproxy:3.2.23-alpine';
-
-export interface Balancer extends Balancing, Pick<InstallConfig, 'sshKeys' | 'proxy' | 'additionalTrustBundle'> {
-  image: string;
-}
+export type Balancer = Balancing & NetworkValues['balancer_setup'] & { sshKeys: string[] };
 
 /** What a machine's Ignition config holds beyond its name and address. */
 export interface Additions {
@@ -18,15 +13,13 @@ export interface Additions {
 const configPath = '/etc/haproxy/haproxy.cfg';
 
 export function balancerAdditions(balancer: Balancer): Additions {
-  const { sshKeys, additionalTrustBundle = [] } = balancer;
+  const { sshKeys, trustBundle } = balancer;
   const files = {
     [configPath]: haproxyConfig(balancer),
     // Fedora CoreOS would reboot for each update, and take the API with it.
     '/etc/zincati/config.d/90-no-updates.toml': '[updates]\nenabled = false\n',
-    ...(additionalTrustBundle.length > 0 && {
-      '/etc/pki/ca-trust/source/anchors/install-config.pem': additionalTrustBundle
-        .map((pem) => `${pem.trim()}\n`)
-        .join(''),
+    ...(trustBundle.length > 0 && {
+      '/etc/pki/ca-trust/source/anchors/install-config.pem': trustBundle.map((pem) => `${pem.trim()}\n`).join(''),
     }),
   };
   return {
@@ -40,13 +33,8 @@ export function balancerAdditions(balancer: Balancer): Additions {
 /** systemd expands `%` even inside quotes. */
 const quoted = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');
 
-function unit({ image, proxy = {} }: Balancer): string {
-  // The origin leaves out the user and password, which would end up in Terraform's state.
-  const environment = Object.entries({
-    HTTP_PROXY: proxy.httpProxy && new URL(proxy.httpProxy).origin,
-    HTTPS_PROXY: proxy.httpsProxy && new URL(proxy.httpsProxy).origin,
-    NO_PROXY: proxy.noProxy,
-  }).flatMap(([name, value]) => (value ? [`Environment=${quoted(`${name}=${value}`)}`] : []));
+function unit({ image, proxy }: Balancer): string {
+  const environment = Object.entries(proxy ?? {}).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`);
   const run = [
     '/usr/bin/podman run --name haproxy --replace --rm --pull missing --network host --http-proxy=false',
     // Podman gives an added capability to the image's own user too, so 80 and 443 need no root.
