@@ -22,6 +22,8 @@ export interface Platform {
   isIrreplaceable(address: string): boolean;
   /** Whether resources of this type are replaced and deleted without asking. */
   followsInputs(type: string): boolean;
+  /** Whether a change to this argument is meant only for resources that are yet to be made, and so is no surprise. */
+  shapesOnlyNew?(type: string, argument: string): boolean;
   /** Whether an error from the provider is worth another attempt. */
   isPassingFault(cause: string): boolean;
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod';
+import { networkValueTypes } from './network/values.js';
 
 /** Outputs may come from someone else's Terraform, and go on into URLs and arguments. */
 const word = z.string().regex(/^\w[\w .:/-]*$/, 'must be a name or ID');
 const text = (description: string) => word.meta({ description });
 const ids = (description: string) => z.record(z.string(), word).meta({ description });
-const address = (description: string) => z.ipv4().meta({ description });
-const addresses = (description: string) => z.record(word, z.ipv4()).meta({ description });
+const list = (description: string) => z.array(word).meta({ description });
 
 const size = z.object({ cpus: z.number(), coresPerSocket: z.number(), memoryMiB: z.number(), diskGiB: z.number() });
 /** A pool's machines take its failure domains in turn. */
@@ -49,8 +49,6 @@ export const valueTypes = {
       /** With its port, unless that is 443. */
       server: z.string(),
       insecure: z.boolean(),
-      /** The folder that we make in each datacenter where none is borrowed. */
-      folder: z.string(),
       machineNetwork: z.cidrv4(),
       gateway: z.ipv4(),
       nameservers: z.array(z.ipv4()).min(1),
@@ -61,29 +59,21 @@ export const valueTypes = {
       compute: pool,
     })
     .meta({ description: 'The names, sizes and network that the manifests and the settings ask for' }),
-  api_allowed_cidrs: z.array(z.cidrv4()).meta({ description: 'The networks that the API is limited to, if any' }),
-
-  balancer_address: address("IP address of the balancer, ours or the user's"),
-  bootstrap_address: address('IP address of the bootstrap machine'),
-  control_plane_addresses: addresses('IP address of each control plane machine, by `master-N`'),
-  worker_addresses: addresses('IP address of each worker, by `worker-N`'),
+  ...networkValueTypes,
 
   tag_ids: ids('ID of each of our tags, by name'),
   folder_ids: ids("ID of the machines' folder, by failure domain"),
   resource_pool_ids: ids("ID of the machines' resource pool, by failure domain"),
-  cluster_records: text('The domain under which api, api-int and *.apps resolve'),
-  node_records: text('The domain under which the nodes resolve'),
 
   ignition_hash: text('SHA-512 of bootstrap.ign'),
   master_ignition: z.string().meta({ description: 'Content of master.ign' }),
   worker_ignition: z.string().meta({ description: 'Content of worker.ign' }),
 
   bootstrap_source_uuid: text('BIOS UUID of the powered-off machine that holds the bootstrap config'),
-  bootstrap_record: text('DNS name of the bootstrap machine'),
   bootstrap_id: text('BIOS UUID of the bootstrap machine'),
   balancer_id: text('BIOS UUID of the balancer'),
-  control_plane_ids: ids('BIOS UUID of each control plane machine, by `master-N`'),
-  worker_ids: ids('BIOS UUID of each worker, by `worker-N`'),
+  control_plane_ids: list('BIOS UUIDs of the control plane machines, in order'),
+  worker_ids: list('BIOS UUIDs of the workers, in order'),
 };
 
 export type Values = { [Name in keyof typeof valueTypes]: z.infer<(typeof valueTypes)[Name]> };

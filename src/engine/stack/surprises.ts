@@ -27,10 +27,11 @@ export function fixedArgumentsOf(
   const isRemade = (value: unknown): boolean =>
     Object.keys(variables).some((name) => value === `\${var.${name}}` && isMadeByUs(platform, name));
   return Object.fromEntries(
-    resourcesOf(configuration).flatMap(({ address, body }) => {
+    resourcesOf(configuration).flatMap(({ address, type, body }) => {
       const ignored = (body.lifecycle as { ignore_changes?: 'all' | string[] } | undefined)?.ignore_changes ?? [];
       const fixed = Object.entries(body)
         .filter(([name]) => (ignored === 'all' ? !notArguments.includes(name) : ignored.includes(name)))
+        .filter(([name]) => !platform.shapesOnlyNew?.(type, name))
         .filter(([, value]) => JSON.stringify(value) !== JSON.stringify(tags) && !isRemade(value));
       return fixed.length ? [[address, Object.fromEntries(fixed.map(([name, value]) => [name, render(value)]))]] : [];
     }),
