@@ -1,0 +1,28 @@
+/** The names of a cluster's objects in vCenter. */
+export function ownNames(infraId: string) {
+  return {
+    category: `installer-${infraId}`,
+    folder: infraId,
+    pool: infraId,
+    /** `role` is `balancer`, `bootstrap`, `master-N` or `worker-N`. */
+    machine: (role: string) => `${infraId}-${role}`,
+    bootstrapSource: `${infraId}-bootstrap-source`,
+  };
+}
+
+/** What the running cluster's storage operator makes. */
+export function clusterNames(infraId: string) {
+  return { category: `openshift-${infraId}`, tag: infraId, storagePolicy: `openshift-storage-policy-${infraId}` };
+}
+
+const stagesByRole: [RegExp, string][] = [
+  [/^balancer$/, 'post-bootstrap'],
+  [/^bootstrap(-source)?$/, 'bootstrap'],
+  [/^(master|worker)-(0|[1-9]\d*)$/, 'cluster'],
+];
+
+/** The stage that builds the machine with exactly this name, if any does. */
+export function stageOfMachine(infraId: string, name: string): string | undefined {
+  const prefix = ownNames(infraId).machine('');
+  return name.startsWith(prefix) ? stagesByRole.find(([role]) => role.test(name.slice(prefix.length)))?.[1] : undefined;
+}
