@@ -159,6 +159,7 @@ export function parseInstallConfig(
   // It would also give the pools the architecture of its own build.
   const architecture = 'ppc64le';
   return {
+    platformName: 'powervs',
     name,
     baseDomain,
     domain: `${name}.${baseDomain}`,

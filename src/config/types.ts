@@ -1,3 +1,5 @@
+import type { VsphereSettings } from './vsphere/types.js';
+
 export interface MachinePool {
   replicas: number;
   memoryGiB: number;
@@ -24,8 +26,10 @@ export interface PowerVsPlatform {
   clusterOSImage?: string;
 }
 
-/** What install-config.yaml says about the infrastructure, with OpenShift's defaults filled in. */
-export interface InstallConfig {
+/** What install-config.yaml says about the infrastructure on any platform, with OpenShift's defaults filled in. */
+export interface CommonConfig {
+  /** The key under `platform`. */
+  platformName: 'powervs' | 'vsphere';
   name: string;
   /** Without a trailing dot. */
   baseDomain: string;
@@ -34,20 +38,28 @@ export interface InstallConfig {
   publish: 'External' | 'Internal';
   machineNetwork: string;
   sshKeys: string[];
-  /** The first RSA key of 2048 bits or more, as `ssh-rsa <base64>`. */
-  rsaKey?: string;
   proxy?: { httpProxy?: string; httpsProxy?: string; noProxy?: string };
   /** One PEM certificate each. */
   additionalTrustBundle?: string[];
   /** Whether release images come from a mirror registry. */
   mirrored: boolean;
   osImageStream?: string;
+  controlPlane: { replicas: number };
+  compute: { replicas: number };
+  /** Holds no secret. */
+  platform: object;
+  /** The file in the form that openshift-install decodes. It holds the pull secret, and any password. */
+  document: Record<string, unknown>;
+  warnings: string[];
+}
+
+export interface InstallConfig extends CommonConfig {
+  platformName: 'powervs';
+  /** The first RSA key of 2048 bits or more, as `ssh-rsa <base64>`. */
+  rsaKey?: string;
   controlPlane: MachinePool;
   compute: MachinePool;
   platform: PowerVsPlatform;
-  /** The file in the form that openshift-install decodes. It holds the pull secret. */
-  document: Record<string, unknown>;
-  warnings: string[];
 }
 
 export const lifecycles = ['sync', 'validate', 'warn', 'ignore'] as const;
@@ -62,4 +74,5 @@ export interface Settings {
   image?: 'shared';
   /** Unset means anyone, or all private addresses for an Internal cluster. */
   apiAllowedCidrs?: string[];
+  vsphere?: VsphereSettings;
 }
