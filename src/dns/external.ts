@@ -21,7 +21,8 @@ async function problemsAt(resolver: DnsServer, domain: string, records: DnsRecor
   };
   const wildcard = await lookUp(resolver, probeUnder(domain), 'A').catch((error) => ({ failure: explained(error) }));
   if ('failure' in wildcard) return wildcard.failure;
-  const problems = await pLimit(16).map(records, (record) => problemWith(record, resolver).catch(explained));
+  const limit = pLimit(16);
+  const problems = await Promise.all(records.map((record) => limit(problemWith, record, resolver).catch(explained)));
   // Until the domain has a record of its own, the answer may come from a wildcard further up.
   const isOwnWildcard = wildcard.length > 0 && problems.flat().length === 0;
   return isOwnWildcard ? [wildcardProblem(domain)] : problems.flat();
