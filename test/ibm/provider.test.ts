@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isPassingFault } from '../../dist/src/ibm/provider.js';
-import { refusal, silence } from '../../dist/src/sandbox/provider/wording.js';
+import { refusal } from '../../dist/src/sandbox/provider/ibm/wording.js';
+import { silence } from '../../dist/src/sandbox/provider/wording.js';
 
 const post = '[POST /pcloud/v1/cloud-instances/{cloud_instance_id}/pvm-instances]';
 const power = (status, name, description) =>

@@ -35,7 +35,7 @@ export async function startBench(engine = 'terraform') {
   });
 
   /** A Terraform root with these resources. */
-  function root(resource, extra = {}, environment = reattachEnvironment(join(dir, 'provider.sock'))) {
+  function root(resource, extra = {}, environment = reattachEnvironment({ ibm: join(dir, 'provider.sock') })) {
     const cwd = mkdtempSync(join(dir, 'root-'));
     const write = (resource, extra = {}) => {
       const terraform = { required_providers: { ibm: { source: 'IBM-Cloud/ibm', version: '2.5.0' } } };

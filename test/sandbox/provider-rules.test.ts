@@ -1,12 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { provider } from '../../src/sandbox/provider/ibm/provider.js';
 import { Lifecycle } from '../../src/sandbox/provider/lifecycle.js';
 import { plan } from '../../src/sandbox/provider/plan.js';
 import { ERROR, WARNING } from '../../src/sandbox/provider/protocol.js';
-import { conform, resourceShapes } from '../../src/sandbox/provider/schema.js';
+import { conform } from '../../src/sandbox/provider/schema.js';
 import { UNKNOWN } from '../../src/sandbox/provider/values.js';
 
-const diagnose = (type, config) => new Lifecycle(type).validate(config).diagnostics;
+const resourceShapes = provider.shapes.resources;
+const diagnose = (type, config) => new Lifecycle(provider, type).validate(config).diagnostics;
 
 test.each([
   ['ibm_is_vpc', { name: 'Demo' }, '"name" must match'],
@@ -36,7 +38,9 @@ test('a deprecated argument gives a warning, and unknown values pass', () => {
 });
 
 test('a type that is not implemented is refused', () => {
-  expect(() => new Lifecycle('ibm_is_instance')).toThrow('does not implement the resource type ibm_is_instance');
+  expect(() => new Lifecycle(provider, 'ibm_is_instance')).toThrow(
+    'does not implement the resource type ibm_is_instance',
+  );
 });
 
 test('a create gets defaults, normalized names and unknown computed values', () => {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { resourceTypes } from '../../src/sandbox/provider/resources/index.js';
-import { Session } from '../../src/sandbox/provider/session.js';
+import { provider } from '../../src/sandbox/provider/ibm/provider.js';
+import { IbmSession } from '../../src/sandbox/provider/ibm/session.js';
 import { providerMirror } from '../support/provider-mirror.js';
 import { everyType, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.js';
 
@@ -11,7 +11,7 @@ const flat = (text) => text.replaceAll(/\s+/g, ' ');
 
 test('every type is created, plans no change, imports as the real one does and is destroyed', async () => {
   const { before, built, after, imports, changesAfterImport } = await roundTrip('terraform');
-  expect(new Set(imports.map(({ to }) => to.split('.')[0]))).toEqual(new Set(Object.keys(resourceTypes)));
+  expect(new Set(imports.map(({ to }) => to.split('.')[0]))).toEqual(new Set(Object.keys(provider.types)));
   expect(built).toContainEqual(expect.objectContaining({ kind: 'ibm_is_lb', name: 'demo', tags: ['owner:demo'] }));
   expect(built).toContainEqual(expect.objectContaining({ kind: 'ibm_is_lb_pool_member', name: '192.168.0.11:6443' }));
   expect(changesAfterImport).toEqual([
@@ -134,7 +134,7 @@ test('tags and rules are updated in place, and a bucket goes with its contents',
   const resources = { ...vpc, ibm_cos_bucket, ibm_is_security_group, ibm_resource_instance };
   const stack = root({ ...resources, ibm_is_security_group_rule: rules });
   await stack.apply();
-  const session = new Session(
+  const session = new IbmSession(
     { env, speed: () => 1 },
     { ibmcloud_api_key: account.apiKey },
     new AbortController().signal,

@@ -47,7 +47,7 @@ export async function startServices(dir: string, speed: number, scratch: string)
       attach({ speed, existing }) {
         if (speed !== undefined) account.speed = speed;
         if (existing) account.seed(existing);
-        return { ...access, speed: account.speed, terraformEnv: reattachEnvironment(providerSocket) };
+        return { ...access, speed: account.speed, terraformEnv: reattachEnvironment({ ibm: providerSocket }) };
       },
       inventory: () => account.inventory(),
       requestCounts: () => account.requests,

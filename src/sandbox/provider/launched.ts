@@ -1,6 +1,8 @@
-// The provider as a program that Terraform launches. It has no TLS, so it needs TF_DISABLE_PLUGIN_TLS=1.
+// The provider that its argument names, as a program that Terraform launches.
+// It has no TLS, so it needs TF_DISABLE_PLUGIN_TLS=1.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ProviderName } from './providers.js';
 import { createProvider } from './server.js';
 
 const ORPHAN_CHECK_MS = 500;
@@ -15,6 +17,7 @@ process.on('SIGINT', () => undefined);
 const parent = process.ppid;
 setInterval(() => process.ppid === parent || process.exit(), ORPHAN_CHECK_MS);
 
-createProvider({ env: process.env, speed: () => Number(process.env.INSTALLER_SANDBOX_SPEED ?? 1000) })
+const speed = (): number => Number(process.env.INSTALLER_SANDBOX_SPEED ?? 1000);
+createProvider({ env: process.env, speed }, process.argv[2] as ProviderName)
   .on('connection', (socket) => socket.on('close', () => process.exit()))
   .listen(socketPath, () => process.stdout.write(`1|5|unix|${socketPath}|grpc|\n`));

@@ -1,9 +1,9 @@
 import { messageOf } from '../../errors.js';
 import { plan } from './plan.js';
 import { type Diagnostic, ERROR, pathTo } from './protocol.js';
+import type { Provider } from './providers.js';
 import { Resource, type ResourceType } from './resource.js';
-import { resourceTypes } from './resources/index.js';
-import { conform, resourceShapes, type Shape } from './schema.js';
+import { conform, type Shape } from './schema.js';
 import type { Session } from './session.js';
 import { validate } from './validate.js';
 import { pack, type Values } from './values.js';
@@ -15,8 +15,11 @@ export class Lifecycle {
   private readonly shape: Shape;
   private readonly type: ResourceType;
 
-  constructor(private readonly name: string) {
-    const [shape, type] = [resourceShapes[name], resourceTypes[name]];
+  constructor(
+    { shapes, types }: Provider,
+    private readonly name: string,
+  ) {
+    const [shape, type] = [shapes.resources[name], types[name]];
     if (!shape || !type) throw new Error(`The sandbox's provider does not implement the resource type ${name}`);
     this.shape = shape;
     this.type = type;
@@ -30,11 +33,13 @@ export class Lifecycle {
     return { state: this.packed(stored) };
   }
 
-  plan(session: Session, prior: Values | null, config: Values | null): object {
+  async plan(session: Session, prior: Values | null, config: Values | null): Promise<object> {
     if (!config) return { state: pack(null) };
     const { state, replace } = plan(this.shape, prior, config);
-    this.type.checkPlan?.(new Resource(session, this.shape, prior, state));
-    return { state: pack(state), replace: replace.map(pathTo), legacyTypeSystem: true };
+    const resource = new Resource(session, this.shape, prior, state);
+    await this.type.checkPlan?.(resource);
+    if (prior) replace.push(...(this.type.replacedBy?.(resource) ?? []));
+    return { state: pack(resource.state), replace: replace.map(pathTo), legacyTypeSystem: !this.type.strict };
   }
 
   async read(session: Session, prior: Values | null): Promise<object> {
@@ -55,8 +60,9 @@ export class Lifecycle {
       else if (prior) await this.update(resource);
       else await this.type.create(resource);
       const exists = planned && (await this.type.read(resource));
-      return { state: this.packed(exists ? resource.state : null), legacyTypeSystem: true };
+      return { state: this.packed(exists ? resource.state : null), legacyTypeSystem: !this.type.strict };
     } catch (error) {
+      if (this.type.strict) return { state: this.packed(prior), diagnostics: failure(error) };
       // As in the real provider, even a failed update stores the planned values.
       const state = this.packed(resource.id ? resource.state : null);
       return { state, diagnostics: failure(error), legacyTypeSystem: true };

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import {
   type Attribute,
   attributesOf,
@@ -27,7 +28,7 @@ const SUPPRESSORS: Record<string, (before: string, after: string) => boolean> = 
   'dnsservices.suppressPDNSRecordNameDiff': (before, after) =>
     firstLabel(before.toUpperCase()) === firstLabel(after.toUpperCase()) || after === '@',
   'vpc.suppressNullAddPrefix': (before) => before === '',
-  // A pool named as `balancer/pool` and read back bare.
+  // A pool named as `balancer/pool` and read back bare. vSphere's own apply only to `ovf_deploy`.
   inline: (before, after) => before !== '' && after.split('/')[1] === before,
 };
 
@@ -77,10 +78,16 @@ export function plan(shape: Shape, prior: Values | null, config: Values): Plan {
   return { state: changed || !prior ? state : prior, replace: [...replace] };
 }
 
-function normalize({ normalized }: Rule, value: Value): Value {
-  if (typeof value !== 'string' || !normalized) return value;
-  return normalized === 'lowercase' ? value.toLowerCase() : JSON.stringify(JSON.parse(value));
-}
+export const cleanPath = (path: string): string => posix.normalize(`/${path}/`).slice(1, -1);
+
+const NORMALIZERS: Record<NonNullable<Rule['normalized']>, (text: string) => string> = {
+  json: (text) => JSON.stringify(JSON.parse(text)),
+  lowercase: (text) => text.toLowerCase(),
+  path: cleanPath,
+};
+
+const normalize = ({ normalized }: Rule, value: Value): Value =>
+  typeof value === 'string' && normalized ? NORMALIZERS[normalized](value) : value;
 
 function same(path: string, { type }: Attribute, before: Value, after: Value): boolean {
   if (type[0] !== 'set' || !Array.isArray(after) || after.some(isUnknown)) return equivalent(before, after);

@@ -1,6 +1,6 @@
 import type { MethodDefinition } from '@grpc/grpc-js';
 import protobuf from 'protobufjs/light.js';
-import { attributesOf, type Block, blocksOf, providerShape, resourceShapes, type Schema } from './schema.js';
+import { attributesOf, type Block, blocksOf, type Schema, type Shapes } from './schema.js';
 import type { DynamicValue } from './values.js';
 
 export const ERROR = 1;
@@ -150,8 +150,8 @@ function blockMessage(block: Block): object {
 }
 const schemaMessage = ({ version, block }: Schema): object => ({ version, block: blockMessage(block) });
 
-export const schemaReply = {
-  provider: schemaMessage(providerShape),
-  resources: Object.fromEntries(Object.entries(resourceShapes).map(([type, shape]) => [type, schemaMessage(shape)])),
+export const schemaReplyOf = ({ provider, resources }: Shapes): object => ({
+  provider: schemaMessage(provider),
+  resources: Object.fromEntries(Object.entries(resources).map(([type, shape]) => [type, schemaMessage(shape)])),
   capabilities: { schemaIsCacheable: true },
-};
+});

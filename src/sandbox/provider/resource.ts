@@ -4,32 +4,36 @@ import type { Session } from './session.js';
 import { at, equivalent, isUnknown, isZero, listOf, textAt, type Value, type Values } from './values.js';
 
 /** One row of the provider's table. A read follows each create and update. */
-export interface ResourceType {
+export interface ResourceType<S extends Session = Session> {
   /** The arguments that are implemented; nested ones by their dotted path. */
   arguments: string[];
   /** Those that `update` implements. A change to another is an error, unless it forces replacement. */
   updates?: string[];
-  /** The real provider's checks at plan time. */
-  checkPlan?(resource: Resource): void;
-  create(resource: Resource): Promise<void>;
+  /** Written with the plugin framework: Terraform holds it to its plan, and a failure stores nothing. */
+  strict?: true;
+  /** The real provider's checks at plan time, which may also amend the planned values. */
+  checkPlan?(resource: Resource<S>): void | Promise<void>;
+  /** The arguments that force replacement in this plan only. */
+  replacedBy?(resource: Resource<S>): string[];
+  create(resource: Resource<S>): Promise<void>;
   /** False if the resource is gone. */
-  read(resource: Resource): Promise<boolean>;
-  update?(resource: Resource): Promise<void>;
-  delete(resource: Resource): Promise<void>;
+  read(resource: Resource<S>): Promise<boolean>;
+  update?(resource: Resource<S>): Promise<void>;
+  delete(resource: Resource<S>): Promise<void>;
   /** What an import sets beyond the ID, before the read. */
-  import?(resource: Resource): Promise<void>;
+  import?(resource: Resource<S>): Promise<void>;
 }
 
 type Phase = 'create' | 'update' | 'delete';
 const DEFAULT_TIMEOUT = '20m';
 
 /** One resource during one operation. */
-export class Resource {
+export class Resource<S extends Session = Session> {
   readonly state: Values;
   private readonly startedAt = Date.now();
 
   constructor(
-    readonly session: Session,
+    readonly session: S,
     private readonly shape: Shape,
     readonly prior: Values | null,
     state: Values,
@@ -79,6 +83,13 @@ export class Resource {
     Object.assign(this.state, values);
   }
 
+  /** The defaults of the top level, or of the nested block at `path`. */
+  defaults(path?: string): Values {
+    const prefix = path ? `${path}.` : '';
+    const own = Object.entries(this.shape.rules).filter(([name]) => name.replace(/[^.]+$/, '') === prefix);
+    return Object.fromEntries(own.map(([name, rule]) => [name.slice(prefix.length), rule.default ?? null]));
+  }
+
   /** Copies what the body has: the fields that bear an attribute's name, and those at `paths`. */
   copy(body: Values, names: string[], paths: Record<string, string> = {}): void {
     for (const name of names) this.copy(body, [], { [name]: name });
@@ -90,29 +101,7 @@ export class Resource {
     const timeout = textAt(this.state, `timeouts.${phase}`) || this.shape.timeouts[phase] || DEFAULT_TIMEOUT;
     const limitMs = parseDuration(timeout);
     if (limitMs === null) throw new Error(`The ${phase} timeout "${timeout}" is not a duration`);
-    while (!(await isDone())) {
-      if (Date.now() - this.startedAt > limitMs)
-        throw new Error(`timeout while waiting for ${what} (timeout: ${timeout})`);
-      await this.session.pause(everyMs);
-    }
+    if (await this.session.poll(isDone, this.startedAt + limitMs, everyMs)) return;
+    throw new Error(`timeout while waiting for ${what} (timeout: ${timeout})`);
   }
-}
-
-/** A service's REST calls, made as one session. */
-export class Api {
-  constructor(
-    private readonly send: (method: string, path: string, body?: object, accepts?: number[]) => Promise<Values>,
-  ) {}
-
-  get = (path: string): Promise<Values> => this.send('GET', path);
-  post = (path: string, body: object, accepts?: number[]): Promise<Values> => this.send('POST', path, body, accepts);
-  put = (path: string, body: object): Promise<Values> => this.send('PUT', path, body);
-  patch = (path: string, body: object): Promise<Values> => this.send('PATCH', path, body);
-  delete = (path: string, accepts?: number[]): Promise<Values> => this.send('DELETE', path, undefined, accepts);
-}
-
-export function api({ session }: Resource, service: string, query = ''): Api {
-  return new Api(
-    async (method, path, body) => (await session.call({ service, method, path: path + query, body })).json,
-  );
 }

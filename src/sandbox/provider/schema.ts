@@ -1,5 +1,3 @@
-import rulesFile from '../../bindings/ibm.rules.json' with { type: 'json' };
-import schemaFile from '../../bindings/ibm.schema.json' with { type: 'json' };
 import { isRecord, isUnknown, isZero, listOf, recordsOf, type Value, type Values } from './values.js';
 
 export type Type = string | [kind: string, inner: Type | Record<string, Type>];
@@ -38,7 +36,7 @@ export interface Rule {
   notRegex?: string;
   minLength?: number;
   maxLength?: number;
-  format?: 'cidr' | 'date' | 'rfc3339';
+  format?: 'cidr' | 'date' | 'ipOrCidr' | 'rfc3339';
   minItems?: number;
   maxItems?: number;
   conflictsWith?: string[];
@@ -50,7 +48,7 @@ export interface Rule {
   envDefault?: string[];
   deprecated?: boolean;
   diffSuppress?: string;
-  normalized?: 'lowercase' | 'json';
+  normalized?: 'lowercase' | 'json' | 'path';
   computedBlock?: boolean;
 }
 interface Rules {
@@ -64,11 +62,10 @@ export interface Shape extends Schema {
   timeouts: Record<string, string>;
 }
 
-const schemas = schemaFile.provider_schemas['registry.terraform.io/ibm-cloud/ibm'] as unknown as {
-  provider: Schema;
-  resource_schemas: Record<string, Schema>;
-};
-const rules = rulesFile as unknown as { provider: Rules; resources: Record<string, Rules> };
+export interface Shapes {
+  provider: Shape;
+  resources: Record<string, Shape>;
+}
 
 const shapeOf = (schema: Schema, { attributes = {}, timeouts = {} }: Rules = {}): Shape => ({
   ...schema,
@@ -76,10 +73,18 @@ const shapeOf = (schema: Schema, { attributes = {}, timeouts = {} }: Rules = {})
   timeouts,
 });
 
-export const providerShape = shapeOf(schemas.provider, rules.provider);
-export const resourceShapes: Record<string, Shape> = Object.fromEntries(
-  Object.entries(schemas.resource_schemas).map(([type, schema]) => [type, shapeOf(schema, rules.resources[type])]),
-);
+/** Joins a provider's two files in `src/bindings`. */
+export function shapesOf(schemaFile: { provider_schemas: object }, rulesFile: object): Shapes {
+  const [schemas] = Object.values(schemaFile.provider_schemas) as [
+    { provider: Schema; resource_schemas: Record<string, Schema> },
+  ];
+  const rules = rulesFile as { provider: Rules; resources: Record<string, Rules> };
+  const resources = Object.entries(schemas.resource_schemas);
+  return {
+    provider: shapeOf(schemas.provider, rules.provider),
+    resources: Object.fromEntries(resources.map(([type, schema]) => [type, shapeOf(schema, rules.resources[type])])),
+  };
+}
 
 export const attributesOf = (block: Block): [string, Attribute][] => Object.entries(block.attributes ?? {});
 export const blocksOf = (block: Block): [string, NestedBlock][] => Object.entries(block.block_types ?? {});

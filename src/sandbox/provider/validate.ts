@@ -1,11 +1,15 @@
+import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
 import { type Diagnostic, ERROR, pathTo, WARNING } from './protocol.js';
 import { attributesOf, type Block, blocksOf, type Rule, type Shape } from './schema.js';
 import { at, isUnknown, listOf, recordsOf, type Value, type Values } from './values.js';
 
+const isCidr = (text: string): boolean => ipaddr.IPv4.isValidCIDRFourPartDecimal(text) || ipaddr.IPv6.isValidCIDR(text);
+
 const FORMATS: Record<NonNullable<Rule['format']>, (text: string) => boolean> = {
-  cidr: (text) => ipaddr.IPv4.isValidCIDRFourPartDecimal(text) || ipaddr.IPv6.isValidCIDR(text),
+  cidr: isCidr,
+  ipOrCidr: (text) => isIP(text) !== 0 || isCidr(text),
   date: (text) => z.iso.date().safeParse(text).success,
   rfc3339: (text) => z.iso.datetime({ offset: true }).safeParse(text).success,
 };

@@ -1,7 +1,7 @@
-import { type Api, api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
-import { readTags, writeTags } from '../tags.js';
 import { at, recordsOf, textAt, type Values } from '../values.js';
+import { type Api, api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
+import { readTags, writeTags } from './tags.js';
 
 const controller = (instance: Resource): Api => api(instance, 'RESOURCE_CONTROLLER_API');
 const pathOf = (instance: Resource): string => `/v2/resource_instances/${encodeURIComponent(instance.id)}`;

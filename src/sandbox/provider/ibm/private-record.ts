@@ -1,5 +1,5 @@
-import { type Api, api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
+import { type Api, api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
 
 const dns = (record: Resource): Api => api(record, 'PRIVATE_DNS_API');
 const collection = (instance = '', zone = ''): string => `/instances/${instance}/dnszones/${zone}/resource_records`;

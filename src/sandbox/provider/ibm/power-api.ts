@@ -1,6 +1,6 @@
 import { powerZones } from '../../account/regions.js';
-import { Api, type Resource } from '../resource.js';
 import { textAt } from '../values.js';
+import { Api, type Resource } from './api.js';
 
 /** The workspace's GUID: in the ID once there is one. */
 export const workspaceOf = (resource: Resource): string =>

@@ -1,6 +1,6 @@
-import { type Api, api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
 import { at, recordsOf, textAt, type Values } from '../values.js';
+import { type Api, api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
 
 /** The arguments of a `resources` block, and what IAM calls them. */
 const SCOPE = {

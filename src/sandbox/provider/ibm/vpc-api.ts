@@ -1,8 +1,8 @@
 import { vpcRegions } from '../../account/regions.js';
-import { type Api, api, type Resource } from '../resource.js';
-import { unless } from '../session.js';
-import { readTags } from '../tags.js';
 import { textAt, type Values } from '../values.js';
+import { type Api, api, type Resource } from './api.js';
+import { unless } from './session.js';
+import { readTags } from './tags.js';
 
 export const regionOf = (resource: Resource): string => textAt(resource.session.settings, 'region');
 

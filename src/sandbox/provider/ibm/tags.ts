@@ -1,5 +1,5 @@
-import { api, type Resource } from './resource.js';
-import { at, equivalent, listOf, recordsOf } from './values.js';
+import { at, equivalent, listOf, recordsOf } from '../values.js';
+import { api, type Resource } from './api.js';
 
 const CONFIRM_POLLS = 10;
 const CONFIRM_EVERY_MS = 3000;

@@ -1,8 +1,8 @@
-import type { Resource, ResourceType } from '../resource.js';
-import { unless } from '../session.js';
-import { readTags, writeTags } from '../tags.js';
 import { recordsOf, textAt } from '../values.js';
+import type { Resource, ResourceType } from './api.js';
 import { bareId, inWorkspace, isUnreadable, power, workspaceOf } from './power-api.js';
+import { unless } from './session.js';
+import { readTags, writeTags } from './tags.js';
 
 const keyPath = (key: Resource): string => `/v1/ssh-keys/${bareId(key)}`;
 const keyBody = (key: Resource): object => ({

@@ -1,7 +1,7 @@
-import { api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
-import { changeTags, confirmTags, searchTags } from '../tags.js';
 import { listOf } from '../values.js';
+import { api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
+import { changeTags, confirmTags, searchTags } from './tags.js';
 
 const pathOf = (identity: Resource): string => `/v1/serviceids/${identity.id}`;
 const bodyOf = (identity: Resource): object => ({

@@ -1,7 +1,7 @@
-import { type Api, api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
-import { readTags, writeTags } from '../tags.js';
 import { textAt, type Values } from '../values.js';
+import { type Api, api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
+import { readTags, writeTags } from './tags.js';
 
 const transit = (resource: Resource): Api =>
   api(resource, 'TG_API', `?version=${new Date().toISOString().slice(0, 10)}`);

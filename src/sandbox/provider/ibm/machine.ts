@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { Resource, ResourceType } from '../resource.js';
-import { readTags, writeTags } from '../tags.js';
 import { at, recordsOf, textAt } from '../values.js';
+import type { Resource, ResourceType } from './api.js';
 import { bareId, inWorkspace, isUnreadable, power, workspaceOf } from './power-api.js';
+import { readTags, writeTags } from './tags.js';
 
 const SIZE = ['pi_memory', 'pi_processors', 'pi_sys_type', 'pi_proc_type'];
 const POLL_MS = 60_000;

@@ -1,6 +1,6 @@
-import type { Resource, ResourceType } from '../resource.js';
-import { writeTags } from '../tags.js';
 import { recordsOf, textAt, type Value, type Values } from '../values.js';
+import type { Resource, ResourceType } from './api.js';
+import { writeTags } from './tags.js';
 import { find, postTaggable, readTaggable, remove, settled, vpcApi } from './vpc-api.js';
 
 const pluck = (items: Value | undefined, field: string): string[] =>

@@ -1,6 +1,6 @@
-import type { ResourceType } from '../resource.js';
-import { readTags, writeTags } from '../tags.js';
 import { recordsOf, textAt } from '../values.js';
+import type { ResourceType } from './api.js';
+import { readTags, writeTags } from './tags.js';
 import { find, postTaggable, remove, vpcApi } from './vpc-api.js';
 
 const pathOf = ({ id }: { id: string }): string => `/endpoint_gateways/${id}`;

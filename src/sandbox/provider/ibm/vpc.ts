@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import type { Resource, ResourceType } from '../resource.js';
-import { unless } from '../session.js';
-import { writeTags } from '../tags.js';
 import { at, recordsOf, textAt, type Values } from '../values.js';
+import type { Resource, ResourceType } from './api.js';
+import { unless } from './session.js';
+import { writeTags } from './tags.js';
 import { find, postTaggable, readTaggable, regionOf, remove, removeOnceFree, settled, vpcApi } from './vpc-api.js';
 
 const TAGGABLE = ['name', 'resource_group', 'tags'];

@@ -1,6 +1,6 @@
-import { type Api, api, type Resource, type ResourceType } from '../resource.js';
-import { unless } from '../session.js';
 import { textAt } from '../values.js';
+import { type Api, api, type Resource, type ResourceType } from './api.js';
+import { unless } from './session.js';
 
 const FIELDS = ['name', 'type', 'content', 'ttl'];
 

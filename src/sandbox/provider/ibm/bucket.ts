@@ -1,8 +1,8 @@
 import { XMLParser } from 'fast-xml-parser';
-import { api, type Resource, type ResourceType } from '../resource.js';
-import { ApiError, unless } from '../session.js';
 import { at, recordsOf, textAt, type Values } from '../values.js';
+import { api, type Resource, type ResourceType } from './api.js';
 import { isRemoved } from './service-instance.js';
+import { ApiError, unless } from './session.js';
 
 const xml = new XMLParser({ parseTagValue: false });
 
