@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isPassingFault } from '../../dist/src/ibm/provider.js';
-import { refusal } from '../../dist/src/sandbox/provider/ibm/wording.js';
+import { refusal } from '../../dist/src/sandbox/provider/ibm-cloud/wording.js';
 import { silence } from '../../dist/src/sandbox/provider/wording.js';
 
 const post = '[POST /pcloud/v1/cloud-instances/{cloud_instance_id}/pvm-instances]';

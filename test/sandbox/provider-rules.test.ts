@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { provider } from '../../src/sandbox/provider/ibm/provider.js';
+import { provider } from '../../src/sandbox/provider/ibm-cloud/provider.js';
 import { Lifecycle } from '../../src/sandbox/provider/lifecycle.js';
 import { plan } from '../../src/sandbox/provider/plan.js';
 import { ERROR, WARNING } from '../../src/sandbox/provider/protocol.js';

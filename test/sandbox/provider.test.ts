@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { provider } from '../../src/sandbox/provider/ibm/provider.js';
-import { IbmSession } from '../../src/sandbox/provider/ibm/session.js';
+import { provider } from '../../src/sandbox/provider/ibm-cloud/provider.js';
+import { IbmSession } from '../../src/sandbox/provider/ibm-cloud/session.js';
 import { providerMirror } from '../support/provider-mirror.js';
 import { everyType, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.js';
 

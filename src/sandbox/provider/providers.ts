@@ -18,7 +18,7 @@ export interface Provider<S extends Session = Session> {
 export type ProviderName = 'ibm' | 'vsphere' | 'dns';
 
 export const providers: Record<ProviderName, { source: string; load(): Promise<{ provider: Provider }> }> = {
-  ibm: { ...ibmProvider, load: () => import('./ibm/provider.js') },
+  ibm: { ...ibmProvider, load: () => import('./ibm-cloud/provider.js') },
   vsphere: { ...vsphereProvider, load: () => import('./vsphere/provider.js') },
   dns: { ...dnsProvider, load: () => import('./dns/provider.js') },
 };

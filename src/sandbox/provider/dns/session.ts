@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import dnsPacket, { type Answer, type Packet, type RecordType } from 'dns-packet';
-import { type Key, signRequest, verify } from '../../dns/tsig.js';
+import { type Key, sign, verify } from '../../dns/tsig.js';
 import { isLoopback, Session } from '../session.js';
 import { textAt } from '../values.js';
 
@@ -56,11 +56,11 @@ export class DnsSession extends Session {
   private async exchange(packet: Packet): Promise<Buffer> {
     const { key } = this;
     const message = dnsPacket.encode({ ...packet, id: randomInt(2 ** 16) });
-    const signed = key && signRequest(message, key);
+    const signed = key && sign(message, key);
     const reply = await this.retried(signed?.message ?? message);
     // The real provider's library takes NOTAUTH, which also answers a zone that the server lacks, for a bad key.
     if (signed && rcodeOf(reply) === 'NOTAUTH') throw new Error('dns: bad authentication');
-    if (signed && !verify(reply, key, signed.mac)) throw new Error('dns: bad signature');
+    if (signed && verify(reply, key, signed.mac)) throw new Error('dns: bad signature');
     return reply;
   }
 
