@@ -5,7 +5,7 @@ import type { Files } from '../../src/openshift/files.js';
 import { checked, infraIdIn, readManifest } from '../../src/openshift/manifests.js';
 
 /** What a vSphere cluster expects of its infrastructure, as its assets say. */
-export interface VSphereFacts {
+export interface VsphereFacts {
   infraId: string;
   /** `<cluster name>.<base domain>` */
   domain: string;
@@ -19,7 +19,7 @@ const providerSchema = z.object({ data: z.object({ config: z.string() }) });
 const workspaceSchema = z.object({ Workspace: z.object({ folder: z.string().optional() }).optional() });
 const dnsSchema = z.object({ spec: z.object({ baseDomain: z.string() }) });
 
-export function readFacts(manifests: Files): VSphereFacts {
+export function readFacts(manifests: Files): VsphereFacts {
   const { config } = readManifest(manifests, providerPath, providerSchema).data;
   return {
     infraId: infraIdIn(manifests),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { diskTypes } from '../../src/config/vsphere/types.js';
 import { networkValueTypes } from './network/values.js';
 
 /** Outputs may come from someone else's Terraform, and go on into URLs and arguments. */
@@ -7,9 +8,13 @@ const text = (description: string) => word.meta({ description });
 const ids = (description: string) => z.record(z.string(), word).meta({ description });
 const list = (description: string) => z.array(word).meta({ description });
 
-const size = z.object({ cpus: z.number(), coresPerSocket: z.number(), memoryMiB: z.number(), diskGiB: z.number() });
-/** A pool's machines take its failure domains in turn. */
-const pool = size.extend({ failureDomains: z.array(z.string()).min(1) });
+const pool = z.object({
+  cpus: z.number(),
+  coresPerSocket: z.number(),
+  memoryMiB: z.number(),
+  diskGiB: z.number(),
+  failureDomains: z.array(z.string()).min(1),
+});
 
 const template = z.object({
   id: word,
@@ -54,6 +59,10 @@ export const valueTypes = {
       nameservers: z.array(z.ipv4()).min(1),
       interface: word.optional(),
       sshKeys: z.array(z.string()),
+      /** Unset means the template's. */
+      diskType: z.enum(diskTypes).optional(),
+      /** By failure domain, the user's own tags for its machines. */
+      tagIds: z.record(z.string(), z.array(word)),
       controlPlane: pool.extend({ replicas: z.number() }),
       /** Without a count, so that more workers change only `worker_addresses`. */
       compute: pool,
@@ -79,4 +88,3 @@ export const valueTypes = {
 export type Values = { [Name in keyof typeof valueTypes]: z.infer<(typeof valueTypes)[Name]> };
 export type Cluster = Values['cluster'];
 export type FailureDomain = z.infer<typeof failureDomain>;
-export type Size = z.infer<typeof size>;

@@ -1,5 +1,6 @@
 import { Fn, type TerraformStack } from 'cdktf';
 import { VirtualMachine } from '../../../src/bindings/generated/providers/vsphere/virtual-machine/index.js';
+import { ownNames } from '../../../src/vsphere/names.js';
 import { configKey, dataUrl, encodingKey, type Host, identityOf, ignitionFor } from '../guestinfo.js';
 import { failureDomainOf } from '../spread.js';
 import type { Cluster, Values } from '../values.js';
@@ -23,6 +24,7 @@ export const urlOfVariable = (config: string): string => dataUrl(Fn.base64encode
 export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Values, Place>): string {
   const { name, pool, index, boots, tags } = wanted;
   const { cluster, placement, tag_ids: tagIds, resource_pool_ids: poolIds } = input;
+  const { infraId, diskType } = cluster;
   const { template, ...domain } = failureDomainOf(placement, pool, index);
   const ignition = 'config' in boots && {
     [configKey]: Fn.base64encode(Fn.jsonencode(ignitionFor(wanted, cluster, boots.config))),
@@ -30,8 +32,8 @@ export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Valu
   };
 
   return new VirtualMachine(stack, name.replace('-', '_'), {
-    name: `${cluster.infraId}-${name}`,
-    folder: literal(domain.borrowedFolder?.path ?? cluster.infraId),
+    name: ownNames(infraId).machine(name),
+    folder: literal(domain.borrowedFolder?.path ?? ownNames(infraId).folder),
     resourcePoolId: Fn.lookup(poolIds, literal(domain.name)),
     datastoreId: domain.datastoreId,
     numCpus: pool.cpus,
@@ -50,15 +52,18 @@ export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Valu
         // An import labels a disk as vCenter does, and an update would take one with another label for a new disk.
         label: 'Hard disk 1',
         size: Math.max(pool.diskGiB, template.disk.sizeGiB),
-        thinProvisioned: template.disk.thin,
-        eagerlyScrub: template.disk.eagerlyScrub,
+        thinProvisioned: diskType ? diskType === 'thin' : template.disk.thin,
+        eagerlyScrub: diskType ? diskType === 'eagerZeroedThick' : template.disk.eagerlyScrub,
       },
     ],
     // The storage driver finds its volumes by their UUIDs.
     enableDiskUuid: true,
     extraConfig: { ...identityOf(wanted, cluster), ...ignition, 'stealclock.enable': 'TRUE' },
     // Someone else's network stage may lack a tag that the user added later.
-    tags: Fn.compact(tags.map((tag) => Fn.lookup(tagIds, literal(tag), ''))),
+    tags: Fn.compact([
+      ...tags.map((tag) => Fn.lookup(tagIds, literal(tag), '')),
+      ...(cluster.tagIds[domain.name] ?? []),
+    ]),
 
     waitForGuestNetTimeout: 0,
     shutdownWaitTimeout: 1,

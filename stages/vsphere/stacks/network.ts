@@ -5,6 +5,7 @@ import { ResourcePool } from '../../../src/bindings/generated/providers/vsphere/
 import { Tag } from '../../../src/bindings/generated/providers/vsphere/tag/index.js';
 import { TagCategory } from '../../../src/bindings/generated/providers/vsphere/tag-category/index.js';
 import { externalOwner, ownerTag, stageTag } from '../../../src/engine/tags.js';
+import { ownNames } from '../../../src/vsphere/names.js';
 import type { Resources } from '../declare.js';
 import type { FailureDomain } from '../values.js';
 import { literal, vsphereProvider } from './common.js';
@@ -35,7 +36,7 @@ const network: Resources<'cluster' | 'placement', 'tag_ids' | 'folder_ids' | 're
     ({ datacenterId }) => datacenterId,
     (datacenterId, index) =>
       new Folder(stack, `folder_${index}`, {
-        path: cluster.infraId,
+        path: ownNames(cluster.infraId).folder,
         type: 'vm',
         datacenterId,
         tags,
@@ -47,7 +48,7 @@ const network: Resources<'cluster' | 'placement', 'tag_ids' | 'folder_ids' | 're
     ({ rootPoolId }) => rootPoolId,
     (parentResourcePoolId, index) =>
       new ResourcePool(stack, `pool_${index}`, {
-        name: cluster.infraId,
+        name: ownNames(cluster.infraId).pool,
         parentResourcePoolId,
         tags,
         // Its shares, limits and reservations are for vSphere's administrators to set.
@@ -68,7 +69,7 @@ export default network;
 /** A tag must exist before it is attached. Any later stage may be ours or an export, so both owners have one. */
 function declareTags(stack: TerraformStack, infraId: string, wanted: string[]): Map<string, string> {
   const category = new TagCategory(stack, 'tags', {
-    name: `installer-${infraId}`,
+    name: ownNames(infraId).category,
     cardinality: 'MULTIPLE',
     associableTypes: ['Folder', 'ResourcePool', 'VirtualMachine'],
     // The provider sends these with a prefix and does not take it off what it reads.
