@@ -12,8 +12,8 @@ import { named } from '../../src/sandbox/account/identity.js';
 import { startCloud } from '../../src/sandbox/cloud/server.js';
 import { startClusters } from '../../src/sandbox/cluster/server.js';
 import { createIgnitionConfigs, createManifests } from '../../src/sandbox/openshift-install/create.js';
+import { Rest } from '../../src/sandbox/openshift-install/powervs/rest.js';
 import { chosenRelease } from '../../src/sandbox/openshift-install/release.js';
-import { Rest } from '../../src/sandbox/openshift-install/rest.js';
 
 export const installConfig = (name = 'demo') => ({
   apiVersion: 'v1',

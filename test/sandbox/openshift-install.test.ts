@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { createIgnitionConfigs, createManifests } from '../../src/sandbox/openshift-install/create.js';
-import { loadInstallConfig } from '../../src/sandbox/openshift-install/install-config.js';
+import { loadInstallConfig } from '../../src/sandbox/openshift-install/platforms.js';
 import { chosenRelease } from '../../src/sandbox/openshift-install/release.js';
 import { installConfig, openSandbox } from './cluster-bench.js';
 

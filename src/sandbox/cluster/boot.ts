@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.js';
 import type { Machine } from '../account/model.js';
 import type { Tables } from '../account/operations.js';
 import { newAuthority, newServer, tenYears } from '../openshift-install/certificates.js';
-import { endpointOf } from '../openshift-install/rest.js';
+import { endpointOf } from '../openshift-install/powervs/rest.js';
 import type { Balancing } from './balancing.js';
 import { readBlueprint } from './blueprint.js';
 import { reachService } from './egress.js';

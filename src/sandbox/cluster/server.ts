@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
 import type { Account } from '../account/account.js';
-import type { Endpoints } from '../openshift-install/rest.js';
+import type { Endpoints } from '../openshift-install/powervs/rest.js';
 import { type Route, startProxy } from '../proxy.js';
 import { clusterRoute } from './api/proxy.js';
 import { Balancing } from './balancing.js';

@@ -4,7 +4,7 @@ import type { Account } from '../account/account.js';
 import type { Row } from '../account/model.js';
 import { Store, type Table } from '../account/store.js';
 import type { KeyPair } from '../openshift-install/certificates.js';
-import type { Endpoints } from '../openshift-install/rest.js';
+import type { Endpoints } from '../openshift-install/powervs/rest.js';
 import type { Blueprint } from './blueprint.js';
 
 /**

@@ -1,7 +1,6 @@
 import { stringify } from 'yaml';
 import type { KeyPair } from './certificates.js';
-import type { InstallConfig } from './install-config.js';
-import type { Lookups } from './lookups.js';
+import type { CommonConfig } from './install-config.js';
 import type { Release } from './release.js';
 
 /** Contents by path. */
@@ -17,10 +16,37 @@ export interface Identity {
 }
 
 /** Everything that assets are rendered from. */
-export interface Inputs extends Identity {
-  config: InstallConfig;
+export interface Inputs<Config = CommonConfig> extends Identity {
+  config: Config;
   release: Release;
-  lookups: Lookups;
+}
+
+export type Role = 'master' | 'worker';
+
+/** What a platform puts into the assets. */
+export interface PlatformParts {
+  /** As the Infrastructure spells it. */
+  type: string;
+  platformSpec: object | undefined;
+  platformStatus: object;
+  cloudProviderConfig: string;
+  /** The config's `platform`, less its secrets. */
+  redacted: object;
+  /** Further fields of the DNS config. */
+  dnsZones?: object;
+  /** Manifests that only this platform has. */
+  manifests: Files;
+  /** The provider spec of each master. */
+  masters: object[];
+  /** Without it there is no ControlPlaneMachineSet. */
+  controlPlaneSet?: { providerSpec: object; failureDomains?: object };
+  machineSets: { name: string; replicas: number; providerSpec: object }[];
+  /** By the topic of the MachineConfig that sets them. */
+  kernelArguments?(role: Role): Record<string, string[]>;
+  /** Its field of metadata.json. */
+  metadata: object;
+  /** The contents of cluster-api/, which only upstream's own `create cluster` reads. */
+  clusterApi?(): Promise<Files>;
 }
 
 export const base64 = (text: string): string => Buffer.from(text).toString('base64');

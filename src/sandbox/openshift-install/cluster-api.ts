@@ -1,55 +1,17 @@
-import { type Files, type Inputs, manifest } from './assets.js';
-import { regionOf } from './install-config.js';
-import { balancerNames, masterNames, sizeOf } from './machines.js';
+import { type Files, manifest } from './assets.js';
 
-const namespace = 'openshift-cluster-api-guests';
-const apiVersion = 'infrastructure.cluster.x-k8s.io/v1beta2';
+export const guestNamespace = 'openshift-cluster-api-guests';
 
-/** The contents of cluster-api/, which only upstream's own `create cluster` reads. */
-export function renderClusterApi(inputs: Inputs): Files {
-  const { config, infraId: name, lookups } = inputs;
-  const platform = config.platform.powervs;
-  const { sysType: systemType, procType: processorType, processors, memoryGiB } = sizeOf(inputs, config.controlPlane);
-  const guid = platform.serviceInstanceGUID;
-  const serviceInstance = guid ? { id: guid } : { name: `${name}-power-iaas` };
-  const machine = {
-    serviceInstance,
-    imageRef: { name: `rhcos-${name}` },
-    systemType,
-    processorType,
-    processors,
-    memoryGiB,
-  };
-  const machines = [`${name}-bootstrap`, ...masterNames(inputs)].map((machineName) => [
-    `cluster-api/machines/10_inframachine_${machineName}.yaml`,
-    manifest(apiVersion, 'IBMPowerVSMachine', { name: machineName }, { spec: machine }),
-  ]);
+/** What cluster-api/ holds on any platform: the namespace, and the Cluster that refers to the platform's own. */
+export function clusterApiBasis(name: string, apiVersion: string, kind: string): Files {
+  const namespace = guestNamespace;
   return {
     'cluster-api/000_capi-namespace.yaml': manifest('v1', 'Namespace', { name: namespace }, { spec: {} }),
     'cluster-api/01_capi-cluster.yaml': manifest(
       'cluster.x-k8s.io/v1beta1',
       'Cluster',
       { namespace, name },
-      { spec: { infrastructureRef: { apiVersion, kind: 'IBMPowerVSCluster', namespace, name } } },
+      { spec: { infrastructureRef: { apiVersion, kind, namespace, name } } },
     ),
-    'cluster-api/02_powervs-cluster.yaml': manifest(
-      apiVersion,
-      'IBMPowerVSCluster',
-      { namespace, name },
-      {
-        spec: {
-          serviceInstance,
-          zone: platform.zone,
-          resourceGroup: { name: platform.powervsResourceGroup },
-          vpc: { name: lookups.vpc?.name ?? `vpc-${name}`, region: platform.vpcRegion || regionOf(config).vpcRegion },
-          transitGateway: { name: platform.tgName ?? `${name}-tg` },
-          loadBalancers: balancerNames(inputs).map((balancer) => ({
-            name: balancer,
-            public: !balancer.endsWith('-int'),
-          })),
-        },
-      },
-    ),
-    ...Object.fromEntries(machines),
   };
 }

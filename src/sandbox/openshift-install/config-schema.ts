@@ -1,33 +1,15 @@
 import * as z from 'zod';
 
-const text = z.string().optional();
-const opaque = z.unknown().optional();
-const required = z.string('Required value').min(1, 'Required value');
+export const text = z.string().optional();
+export const opaque = z.unknown().optional();
+export const required = z.string('Required value').min(1, 'Required value');
 
-const machineSize = z.object({
-  memoryGiB: z.int().min(4).optional(),
-  processors: z
-    .union(
-      [z.int(), z.string().regex(/^\d*\.\d+$/, 'a quoted processor count must have a decimal point')],
-      'cannot unmarshal the value into Go struct field of type int32: a fraction must be quoted',
-    )
-    .optional(),
-  procType: z.enum(['Shared', 'Capped', 'Dedicated']).optional(),
-  sysType: text,
-  smtLevel: z
-    .string()
-    .regex(/^([1-8]|on|off)$/, 'Valid SMT Levels are 1 to 8, "on" and "off"')
-    .optional(),
-  volumeIDs: z.array(z.string()).optional(),
-});
-
-const pool = (name: string) =>
+export const poolSchema = (name: string) =>
   z.object({
     name: z.string().default(name),
     replicas: z.int().min(0).default(3),
     architecture: text,
     hyperthreading: z.enum(['Enabled', 'Disabled']).default('Enabled'),
-    platform: z.object({ powervs: machineSize.optional() }).prefault({}),
     fencing: opaque,
     diskSetup: opaque,
     management: opaque,
@@ -38,8 +20,8 @@ const clusterNetwork = z.array(
 );
 const mirrors = z.array(z.object({ source: required, mirrors: z.array(z.string()).optional(), sourcePolicy: text }));
 
-/** The fields of upstream's InstallConfig type that Power VS allows. */
-export const configSchema = z.object({
+/** The fields of upstream's InstallConfig type that all platforms share. */
+export const commonSchema = z.object({
   apiVersion: z.enum(['v1', 'v1beta3', 'v1beta4']),
   kind: text,
   metadata: z.object({
@@ -51,11 +33,10 @@ export const configSchema = z.object({
   }),
   baseDomain: required,
   pullSecret: required,
-  sshKey: required,
+  sshKey: text,
   publish: z.enum(['External', 'Internal']).default('External'),
-  credentialsMode: z.literal('Manual').default('Manual'),
-  controlPlane: pool('master').prefault({}),
-  compute: z.array(pool('worker')).prefault([{}]),
+  controlPlane: poolSchema('master').prefault({}),
+  compute: z.array(poolSchema('worker')).prefault([{}]),
   networking: z
     .object({
       networkType: text,
@@ -69,22 +50,6 @@ export const configSchema = z.object({
       clusterNetworks: clusterNetwork.optional(),
     })
     .prefault({}),
-  platform: z.object({
-    powervs: z.object({
-      zone: required,
-      region: text,
-      powervsResourceGroup: z.string().default(''),
-      userID: z.string().default(''),
-      vpcRegion: text,
-      vpcName: text,
-      vpcSubnets: z.array(z.string()).optional(),
-      serviceInstanceGUID: text,
-      tgName: text,
-      clusterOSImage: text,
-      serviceEndpoints: z.array(z.object({ name: required, url: required })).optional(),
-      defaultMachinePlatform: machineSize.optional(),
-    }),
-  }),
   proxy: z.object({ httpProxy: text, httpsProxy: text, noProxy: text }).optional(),
   additionalTrustBundle: text,
   additionalTrustBundlePolicy: z.enum(['Proxyonly', 'Always']).default('Proxyonly'),
@@ -102,5 +67,4 @@ export const configSchema = z.object({
   bootstrapInPlace: opaque,
 });
 
-export type DecodedConfig = z.infer<typeof configSchema>;
-export type Pool = DecodedConfig['controlPlane'];
+export type DecodedConfig = z.infer<typeof commonSchema>;

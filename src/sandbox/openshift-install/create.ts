@@ -4,16 +4,13 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Files, Identity, Inputs } from './assets.js';
 import { newAuthority, newServer, tenYears } from './certificates.js';
-import { renderClusterApi } from './cluster-api.js';
-import { loadApiKey } from './credentials.js';
 import { consumeManifests, readIfThere, readManifests, writeFiles } from './directory.js';
 import { renderIgnition } from './ignition.js';
-import { domainOf, type InstallConfig, loadInstallConfig } from './install-config.js';
+import { domainOf } from './install-config.js';
 import type { Invocation } from './invocation.js';
-import { lookUp, preparePrivateDns } from './lookups.js';
 import { renderManifests } from './manifests.js';
+import { type InstallConfig, loadInstallConfig, partsOf } from './platforms.js';
 import { randomLetters } from './random.js';
-import { endpointOf, Rest } from './rest.js';
 
 const stateFile = '.openshift_install_state.json';
 const configFile = 'install-config.yaml';
@@ -28,19 +25,18 @@ interface State {
 }
 
 export async function createManifests(invocation: Invocation): Promise<void> {
-  const { dir, release, log } = invocation;
-  const { state, inputs, manifests, rest } = await prepare(invocation);
-  const clusterApi = release.minor >= 17;
-  if (clusterApi && inputs.config.publish === 'Internal') await preparePrivateDns(rest, inputs.lookups);
-  finish(invocation, state, { ...manifests, ...(clusterApi && renderClusterApi(inputs)) });
+  const { dir, log } = invocation;
+  const { state, parts, manifests } = await prepare(invocation);
+  const clusterApi = await parts.clusterApi?.();
+  finish(invocation, state, { ...manifests, ...clusterApi });
   const made = [...(clusterApi ? ['cluster-api'] : []), ...folders].map((folder) => join(dir, folder));
   log('info', `Manifests created in: ${made.join(', ')}`);
 }
 
 export async function createIgnitionConfigs(invocation: Invocation): Promise<void> {
   const { dir, log } = invocation;
-  const { state, inputs, manifests } = await prepare(invocation);
-  state.ignition ??= await renderIgnition(inputs, manifests);
+  const { state, inputs, parts, manifests } = await prepare(invocation);
+  state.ignition ??= await renderIgnition(inputs, parts, manifests);
   finish(invocation, state, state.ignition);
   for (const folder of folders) consumeManifests(dir, folder);
   log('info', `Ignition-Configs created in: ${dir} and ${join(dir, 'auth')}`);
@@ -48,21 +44,15 @@ export async function createIgnitionConfigs(invocation: Invocation): Promise<voi
 
 async function prepare(invocation: Invocation) {
   const { dir, env, release } = invocation;
-  endpointOf(env, 'IAM_API');
   const state = await loadState(invocation);
-  const rest = await Rest.login(env, loadApiKey(env, state.config));
-  const inputs: Inputs = {
-    ...state.identity,
-    config: state.config,
-    release,
-    lookups: await lookUp(rest, state.config),
-  };
+  const parts = await partsOf(state.config, state.identity, invocation);
+  const inputs: Inputs = { ...state.identity, config: state.config, release };
   const manifests = state.manifests
     ? withEdits(dir, state.manifests)
-    : renderManifests(inputs, env.OPENSHIFT_INSTALL_INVOKER || 'user');
+    : renderManifests(inputs, parts, env.OPENSHIFT_INSTALL_INVOKER || 'user');
   if (!isDeepStrictEqual(manifests, state.manifests)) state.ignition = undefined;
   state.manifests = manifests;
-  return { state, inputs, manifests, rest };
+  return { state, inputs, parts, manifests };
 }
 
 /** A folder on disk replaces the remembered one whole, so deleting a manifest counts as an edit. */

@@ -1,4 +1,4 @@
-import { base64, dataUrl, type Files, type Inputs, toYaml } from './assets.js';
+import { base64, dataUrl, type Files, type Inputs, type PlatformParts, toYaml } from './assets.js';
 import { type KeyPair, newAuthority, newClient, newServer, oneDay, tenYears } from './certificates.js';
 import { domainOf } from './install-config.js';
 import { pointerIgnition } from './machines.js';
@@ -8,7 +8,7 @@ import { releaseImage } from './release.js';
 const bootkube = `#!/usr/bin/env bash\n${'# The sandbox simulates what this script does on a real bootstrap machine.\n'.repeat(2400)}`;
 
 /** Everything that `create ignition-configs` leaves in the directory. */
-export async function renderIgnition(inputs: Inputs, manifests: Files): Promise<Files> {
+export async function renderIgnition(inputs: Inputs, parts: PlatformParts, manifests: Files): Promise<Files> {
   const { config, release } = inputs;
   const tls = await certificates(inputs);
   const admin = kubeconfig(inputs, tls['kube-apiserver-lb-signer'], tls['admin-kubeconfig-client']);
@@ -33,7 +33,7 @@ export async function renderIgnition(inputs: Inputs, manifests: Files): Promise<
     'bootstrap.ign': bootstrapIgnition(files, config.sshKey),
     'master.ign': pointerIgnition(inputs, 'master'),
     'worker.ign': pointerIgnition(inputs, 'worker'),
-    'metadata.json': metadata(inputs),
+    'metadata.json': metadata(inputs, parts),
   };
 }
 
@@ -72,7 +72,7 @@ function kubeconfig({ config }: Inputs, authority: KeyPair, client: KeyPair): st
   });
 }
 
-function bootstrapIgnition(files: Files, sshKey: string): string {
+function bootstrapIgnition(files: Files, sshKey = ''): string {
   const unit = '[Service]\nWorkingDirectory=/opt/openshift\nExecStart=/usr/local/bin/bootkube.sh\nRestart=on-failure\n';
   return JSON.stringify({
     ignition: { version: '3.2.0' },
@@ -90,30 +90,14 @@ function bootstrapIgnition(files: Files, sshKey: string): string {
   });
 }
 
-function metadata({ config, release, lookups, uuid, infraId }: Inputs): string {
-  const platform = config.platform.powervs;
-  const external = config.publish === 'External';
+function metadata({ config, uuid, infraId }: Inputs, parts: PlatformParts): string {
   const gates = (enabled: boolean) =>
     config.featureGates?.filter((gate) => gate.endsWith(`=${enabled}`)).map((gate) => gate.replace(/=.*/, ''));
   return JSON.stringify({
     clusterName: config.metadata.name,
     clusterID: uuid,
     infraID: infraId,
-    powervs: {
-      BaseDomain: config.baseDomain,
-      cisInstanceCRN: external ? lookups.zone.instanceCrn : '',
-      dnsInstanceCRN: external ? '' : lookups.zone.instanceCrn,
-      powerVSResourceGroup: platform.powervsResourceGroup,
-      region: platform.region,
-      vpcRegion: platform.vpcRegion ?? '',
-      zone: platform.zone,
-      serviceInstanceGUID: platform.serviceInstanceGUID ?? '',
-      ...(release.minor > 15 && {
-        serviceEndpoints: platform.serviceEndpoints?.length ? platform.serviceEndpoints : undefined,
-        transitGatewayName: platform.tgName ?? '',
-        vpcName: platform.vpcName ?? '',
-      }),
-    },
+    ...parts.metadata,
     featureSet: config.featureSet ?? '',
     customFeatureSet: config.featureSet === 'CustomNoUpgrade' ? { enabled: gates(true), disabled: gates(false) } : null,
   });

@@ -1,78 +1,57 @@
-import { parse } from 'yaml';
-import { ExitCode, InstallerError, messageOf } from '../../errors.js';
-import { powerZones } from '../account/regions.js';
-import { configSchema, type DecodedConfig } from './config-schema.js';
+import type * as z from 'zod';
+import type { DecodedConfig } from './config-schema.js';
 import { asGoDecodes } from './decode.js';
 import type { Invocation } from './invocation.js';
-import { type Region, regionNamed } from './regions.js';
+import type { Release } from './release.js';
 
-export type InstallConfig = ReturnType<typeof withDefaults>;
+/** What the configs of all platforms share, with its defaults. */
+export type CommonConfig = ReturnType<typeof withDefaults<DecodedConfig>>;
+export type Decode = <Schema extends z.ZodType>(schema: Schema) => z.infer<Schema>;
 
-export const domainOf = (config: InstallConfig): string =>
+export const domainOf = (config: CommonConfig): string =>
   `${config.metadata.name}.${config.baseDomain.replace(/\.$/, '')}`;
 
-export const regionOf = (config: InstallConfig): Region => regionNamed(config.platform.powervs.region);
-
-export function loadInstallConfig(source: string, invocation: Invocation): InstallConfig {
-  try {
-    const config = withDefaults(decode(source, invocation), invocation);
-    validate(config);
-    return config;
-  } catch (error) {
-    throw new InstallerError(
-      ExitCode.config,
-      `failed to load asset "Install Config": failed to create install config: invalid "install-config.yaml" file: ${messageOf(error)}`,
-    );
-  }
+export function decoderOf(document: unknown, { release, env, log }: Invocation): Decode {
+  return (schema) => {
+    const unknown: string[] = [];
+    const data = asGoDecodes(schema, document, unknown);
+    if (unknown.length > 0) {
+      const problem = `error unmarshaling JSON: while decoding JSON: json: unknown field "${unknown[0]}"`;
+      if (release.minor >= 22 && !env.OPENSHIFT_INSTALL_INVOKER) throw new Error(problem);
+      log('warning', `failed to parse first occurrence of unknown field: ${problem}`);
+    }
+    const result = schema.safeParse(data);
+    if (result.success) return result.data;
+    throw new Error(result.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`).join(', '));
+  };
 }
 
-function decode(source: string, { release, env, log }: Invocation): DecodedConfig {
-  const unknown: string[] = [];
-  // Pretty errors would quote the file, and with it the pull secret.
-  const data = asGoDecodes(configSchema, parse(source, { version: '1.1', prettyErrors: false }), unknown);
-  if (unknown.length > 0) {
-    const problem = `error unmarshaling JSON: while decoding JSON: json: unknown field "${unknown[0]}"`;
-    if (release.minor >= 22 && !env.OPENSHIFT_INSTALL_INVOKER) throw new Error(problem);
-    log('warning', `failed to parse first occurrence of unknown field: ${problem}`);
-  }
-  const result = configSchema.safeParse(data);
-  if (result.success) return result.data;
-  throw new Error(result.error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`).join(', '));
-}
-
-function withDefaults(config: DecodedConfig, { release }: Invocation) {
-  const { type, machineCIDR, serviceCIDR, clusterNetworks, ...networking } = config.networking;
-  const { powervs } = config.platform;
-  const zone = powerZones.get(powervs.zone);
-  if (!zone) throw new Error(`platform.powervs.zone: Unsupported value: "${powervs.zone}"`);
+export function withDefaults<Config extends DecodedConfig>(config: Config, release: Release, machineNetwork: string) {
+  const { networking: given, controlPlane, compute, ...rest } = config;
+  const { type, machineCIDR, serviceCIDR, clusterNetworks, ...networking }: DecodedConfig['networking'] = given;
   const architecture = release.architecture === 'multi' ? 'amd64' : release.architecture;
   const podNetworks = networking.clusterNetwork ?? clusterNetworks ?? [{ cidr: '10.128.0.0/14', hostPrefix: 23 }];
   return {
-    ...config,
+    ...rest,
     apiVersion: 'v1',
-    controlPlane: { architecture, ...config.controlPlane, name: 'master' },
-    compute: config.compute.map((pool) => ({ architecture, ...pool })),
+    controlPlane: { architecture, ...controlPlane, name: 'master' } as Config['controlPlane'],
+    compute: compute.map((pool) => ({ architecture, ...pool })) as Config['compute'],
     networking: {
       ...networking,
       networkType: networking.networkType ?? type ?? 'OVNKubernetes',
-      machineNetwork: networking.machineNetwork ?? [{ cidr: machineCIDR ?? '192.168.0.0/24' }],
+      machineNetwork: networking.machineNetwork ?? [{ cidr: machineCIDR ?? machineNetwork }],
       serviceNetwork: networking.serviceNetwork ?? [serviceCIDR ?? '172.30.0.0/16'],
       clusterNetwork: podNetworks.map(({ cidr, hostPrefix, hostSubnetLength = 0 }) => ({
         cidr,
         hostPrefix: hostPrefix ?? 32 - hostSubnetLength,
       })),
     },
-    platform: { powervs: { ...powervs, region: powervs.region || zone.region } },
   };
 }
 
-function validate(config: InstallConfig): void {
-  regionOf(config);
-  if (config.controlPlane.replicas === 0) throw new Error('controlPlane.replicas: Invalid value: 0');
-  for (const { name, architecture } of [config.controlPlane, ...config.compute]) {
-    if (architecture !== 'ppc64le') throw new Error(`${name} pool: architecture: Unsupported value: "${architecture}"`);
-  }
-  for (const { cidr } of config.networking.machineNetwork) {
-    if (!cidr.endsWith('/24')) throw new Error(`networking.machineNetwork: Invalid value: "${cidr}": must be a /24`);
+export function checkPools({ controlPlane, compute }: CommonConfig, supported: string): void {
+  if (controlPlane.replicas === 0) throw new Error('controlPlane.replicas: Invalid value: 0');
+  for (const { name, architecture } of [controlPlane, ...compute]) {
+    if (architecture !== supported) throw new Error(`${name} pool: architecture: Unsupported value: "${architecture}"`);
   }
 }

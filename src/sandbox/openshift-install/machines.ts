@@ -1,8 +1,5 @@
-import { dataUrl, type Files, type Inputs, manifest, secret } from './assets.js';
-import type { Pool } from './config-schema.js';
+import { dataUrl, type Files, type Inputs, manifest, type PlatformParts, type Role, secret } from './assets.js';
 import { domainOf } from './install-config.js';
-
-type Role = 'master' | 'worker';
 
 const namespace = 'openshift-machine-api';
 const prefix = 'openshift/99_openshift-';
@@ -19,32 +16,20 @@ export function pointerIgnition({ config, rootCa }: Inputs, role: Role): string 
   });
 }
 
-export function sizeOf({ config, lookups }: Inputs, pool: Pool) {
-  return {
-    memoryGiB: 32,
-    processors: '0.5',
-    procType: 'Shared',
-    sysType: lookups.defaultSysType,
-    ...config.platform.powervs.defaultMachinePlatform,
-    ...pool.platform.powervs,
-  };
-}
-
-export function balancerNames({ config, infraId }: Inputs): string[] {
-  return [`${infraId}-loadbalancer-int`, ...(config.publish === 'External' ? [`${infraId}-loadbalancer`] : [])];
-}
-
 export const masterNames = ({ config, infraId }: Inputs): string[] =>
   Array.from({ length: config.controlPlane.replicas }, (_, index) => `${infraId}-master-${index}`);
 
-export function machineManifests(inputs: Inputs): Files {
+export function machineManifests(inputs: Inputs, parts: PlatformParts): Files {
   return {
-    ...masters(inputs),
-    ...workers(inputs),
-    ...roleManifests(inputs, 'master', inputs.config.controlPlane),
-    ...(inputs.config.compute[0] && roleManifests(inputs, 'worker', inputs.config.compute[0])),
+    ...masters(inputs, parts),
+    ...controlPlaneSet(inputs, parts),
+    ...workers(inputs, parts),
+    ...roleManifests(inputs, parts, 'master'),
+    ...(inputs.config.compute[0] && roleManifests(inputs, parts, 'worker')),
   };
 }
+
+const machineSpec = (value: object | undefined) => ({ lifecycleHooks: {}, metadata: {}, providerSpec: { value } });
 
 const labelsOf = ({ infraId }: Inputs, role: Role) => ({
   [`${label}cluster`]: infraId,
@@ -52,51 +37,40 @@ const labelsOf = ({ infraId }: Inputs, role: Role) => ({
   [`${label}machine-type`]: role,
 });
 
-function machineSpec(inputs: Inputs, role: Role, pool: Pool): object {
-  const { infraId, config } = inputs;
-  const guid = config.platform.powervs.serviceInstanceGUID;
-  const size = sizeOf(inputs, pool);
-  const value = {
-    apiVersion: 'machine.openshift.io/v1',
-    kind: 'PowerVSMachineProviderConfig',
-    metadata: { creationTimestamp: null },
-    serviceInstance: guid ? { type: 'ID', id: guid } : { type: 'Name', name: `${infraId}-power-iaas` },
-    image: { type: 'Name', name: `rhcos-${infraId}` },
-    network: { type: 'RegEx', regex: `^DHCPSERVER.*${infraId}.*_Private$` },
-    keyPairName: `${infraId}-key`,
-    userDataSecret: { name: `${role}-user-data` },
-    credentialsSecret: { name: 'powervs-credentials' },
-    systemType: size.sysType,
-    processorType: size.procType,
-    processors: size.processors,
-    memoryGiB: size.memoryGiB,
-    loadBalancers: role === 'master' ? balancerNames(inputs).map((name) => ({ name, type: 'Application' })) : undefined,
-  };
-  return { lifecycleHooks: {}, metadata: {}, providerSpec: { value } };
-}
-
-function masters(inputs: Inputs): Files {
-  const { controlPlane } = inputs.config;
+function masters(inputs: Inputs, parts: PlatformParts): Files {
   const labels = labelsOf(inputs, 'master');
-  const spec = machineSpec(inputs, 'master', controlPlane);
   const machines = masterNames(inputs).map((name, index) => [
     `${prefix}cluster-api_master-machines-${index}.yaml`,
-    manifest('machine.openshift.io/v1beta1', 'Machine', { namespace, name, labels }, { spec, status: {} }),
+    manifest(
+      'machine.openshift.io/v1beta1',
+      'Machine',
+      { namespace, name, labels },
+      { spec: machineSpec(parts.masters[index]), status: {} },
+    ),
   ]);
+  return Object.fromEntries(machines);
+}
+
+function controlPlaneSet(inputs: Inputs, parts: PlatformParts): Files {
+  if (!parts.controlPlaneSet) return {};
+  const { providerSpec, failureDomains } = parts.controlPlaneSet;
+  const labels = labelsOf(inputs, 'master');
   const machineType = 'machines_v1beta1_machine_openshift_io';
   return {
-    ...Object.fromEntries(machines),
     [`${prefix}machine-api_master-control-plane-machine-set.yaml`]: manifest(
       'machine.openshift.io/v1',
       'ControlPlaneMachineSet',
       { namespace, name: 'cluster', labels: { [`${label}cluster`]: inputs.infraId } },
       {
         spec: {
-          replicas: controlPlane.replicas,
+          replicas: inputs.config.controlPlane.replicas,
           selector: { matchLabels: labels },
           state: 'Active',
           strategy: {},
-          template: { machineType, [machineType]: { metadata: { labels }, spec } },
+          template: {
+            machineType,
+            [machineType]: { failureDomains, metadata: { labels }, spec: machineSpec(providerSpec) },
+          },
         },
         status: {},
       },
@@ -104,14 +78,13 @@ function masters(inputs: Inputs): Files {
   };
 }
 
-function workers(inputs: Inputs): Files {
+function workers(inputs: Inputs, parts: PlatformParts): Files {
   const cluster = { [`${label}cluster`]: inputs.infraId };
-  const sets = inputs.config.compute.map((pool, index) => {
-    const name = `${inputs.infraId}-${pool.name}`;
+  const sets = parts.machineSets.map(({ name, replicas, providerSpec }, index) => {
     const matchLabels = { ...cluster, [`${label}machineset`]: name };
     const template = {
       metadata: { labels: { ...labelsOf(inputs, 'worker'), ...matchLabels } },
-      spec: machineSpec(inputs, 'worker', pool),
+      spec: machineSpec(providerSpec),
     };
     return [
       `${prefix}cluster-api_worker-machineset-${index}.yaml`,
@@ -119,14 +92,14 @@ function workers(inputs: Inputs): Files {
         'machine.openshift.io/v1beta1',
         'MachineSet',
         { namespace, name, labels: cluster },
-        { spec: { replicas: pool.replicas, selector: { matchLabels }, template }, status: { replicas: 0 } },
+        { spec: { replicas, selector: { matchLabels }, template }, status: { replicas: 0 } },
       ),
     ];
   });
   return Object.fromEntries(sets);
 }
 
-function roleManifests(inputs: Inputs, role: Role, pool: Pool): Files {
+function roleManifests(inputs: Inputs, parts: PlatformParts, role: Role): Files {
   const ignition = { version: '3.2.0' };
   const machineConfig = (topic: string, spec: object): Files => ({
     [`${prefix}machineconfig_99-${role}-${topic}.yaml`]: manifest(
@@ -136,18 +109,19 @@ function roleManifests(inputs: Inputs, role: Role, pool: Pool): Files {
       { spec: { config: { ignition }, ...spec } },
     ),
   });
-  const { smtLevel } = sizeOf(inputs, pool);
+  const { sshKey } = inputs.config;
+  const tuning = Object.entries(parts.kernelArguments?.(role) ?? {}).flatMap(([topic, kernelArguments]) =>
+    Object.entries(machineConfig(topic, { kernelArguments })),
+  );
   return {
     [`${prefix}cluster-api_${role}-user-data-secret.yaml`]: secret(namespace, `${role}-user-data`, {
       disableTemplating: 'true\n',
       userData: pointerIgnition(inputs, role),
     }),
-    ...machineConfig('ssh', {
-      config: { ignition, passwd: { users: [{ name: 'core', sshAuthorizedKeys: [inputs.config.sshKey] }] } },
-    }),
-    ...machineConfig('multipath', {
-      kernelArguments: ['rd.multipath=default', 'root=/dev/disk/by-label/dm-mpath-root'],
-    }),
-    ...(smtLevel && machineConfig('powersmt', { kernelArguments: [`smt-enabled=${smtLevel}`] })),
+    ...(sshKey &&
+      machineConfig('ssh', {
+        config: { ignition, passwd: { users: [{ name: 'core', sshAuthorizedKeys: [sshKey] }] } },
+      })),
+    ...Object.fromEntries(tuning),
   };
 }

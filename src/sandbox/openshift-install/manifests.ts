@@ -1,34 +1,33 @@
 import { createHash } from 'node:crypto';
-import { configMap, type Files, type Inputs, manifest, secret, toYaml } from './assets.js';
-import { serviceEndpointsOf } from './endpoints.js';
-import { domainOf, regionOf } from './install-config.js';
+import { configMap, type Files, type Inputs, manifest, type PlatformParts, secret, toYaml } from './assets.js';
+import { domainOf } from './install-config.js';
 import { machineManifests } from './machines.js';
 
 const clusterConfig = (kind: string, rest: object): string =>
   manifest('config.openshift.io/v1', kind, { name: 'cluster' }, rest);
 
 /** The contents of manifests/ and openshift/. */
-export function renderManifests(inputs: Inputs, invoker: string): Files {
-  const { config, release, rootCa, machineConfigServer, lookups } = inputs;
+export function renderManifests(inputs: Inputs, parts: PlatformParts, invoker: string): Files {
+  const { config, release, rootCa, machineConfigServer } = inputs;
   const domain = domainOf(config);
   const { clusterNetwork, serviceNetwork, networkType } = config.networking;
-  const zone = { id: lookups.zone.id };
   return {
     'manifests/cloud-provider-config.yaml': configMap('openshift-config', 'cloud-provider-config', {
-      config: cloudProviderConfig(inputs),
+      config: parts.cloudProviderConfig,
     }),
     'manifests/cluster-config.yaml': configMap('kube-system', 'cluster-config-v1', {
       'install-config': toYaml({
         ...config,
         metadata: { ...config.metadata, creationTimestamp: null },
+        platform: parts.redacted,
         pullSecret: '',
       }),
     }),
     'manifests/cluster-dns-02-config.yml': clusterConfig('DNS', {
-      spec: { baseDomain: domain, privateZone: zone, publicZone: config.publish === 'External' ? zone : undefined },
+      spec: { baseDomain: domain, ...parts.dnsZones },
       status: {},
     }),
-    'manifests/cluster-infrastructure-02-config.yml': infrastructure(inputs),
+    'manifests/cluster-infrastructure-02-config.yml': infrastructure(inputs, parts),
     'manifests/cluster-ingress-02-config.yml': clusterConfig('Ingress', {
       spec: { domain: `apps.${domain}`, loadBalancer: { platform: { type: '' } } },
       status: { defaultPlacement: 'Workers' },
@@ -37,16 +36,6 @@ export function renderManifests(inputs: Inputs, invoker: string): Files {
       spec: { clusterNetwork, serviceNetwork, networkType, externalIP: { policy: {} } },
       status: {},
     }),
-    'manifests/cluster-network-03-config.yml': manifest(
-      'operator.openshift.io/v1',
-      'Network',
-      { name: 'cluster' },
-      {
-        spec: {
-          defaultNetwork: { type: networkType, ovnKubernetesConfig: { gatewayConfig: { routingViaHost: true } } },
-        },
-      },
-    ),
     'manifests/cluster-proxy-01-config.yaml': proxy(inputs),
     'manifests/cluster-scheduler-02-config.yml': clusterConfig('Scheduler', {
       spec: { mastersSchedulable: workerCount(inputs) === 0, policy: { name: '' } },
@@ -86,22 +75,20 @@ export function renderManifests(inputs: Inputs, invoker: string): Files {
       invoker,
       version: `v${release.version}`,
     }),
-    ...machineManifests(inputs),
+    ...parts.manifests,
+    ...machineManifests(inputs, parts),
   };
 }
 
 const workerCount = ({ config }: Inputs): number => config.compute.reduce((sum, pool) => sum + pool.replicas, 0);
 
-function infrastructure(inputs: Inputs): string {
-  const { config, infraId, lookups } = inputs;
-  const { region, zone, powervsResourceGroup: resourceGroup } = config.platform.powervs;
-  const serviceEndpoints = serviceEndpointsOf(inputs);
+function infrastructure(inputs: Inputs, { type, platformSpec, platformStatus }: PlatformParts): string {
+  const { config, infraId } = inputs;
   const topology = (replicas: number) => (replicas === 1 ? 'SingleReplica' : 'HighlyAvailable');
-  const crnField = config.publish === 'External' ? 'cisInstanceCRN' : 'dnsInstanceCRN';
   return clusterConfig('Infrastructure', {
     spec: {
       cloudConfig: { key: 'config', name: 'cloud-provider-config' },
-      platformSpec: { type: 'PowerVS', powervs: serviceEndpoints && { serviceEndpoints } },
+      platformSpec: { type, [type.toLowerCase()]: platformSpec },
     },
     status: {
       apiServerInternalURI: `https://api-int.${domainOf(config)}:6443`,
@@ -111,50 +98,10 @@ function infrastructure(inputs: Inputs): string {
       etcdDiscoveryDomain: '',
       infrastructureName: infraId,
       infrastructureTopology: topology(workerCount(inputs) || config.controlPlane.replicas),
-      platform: 'PowerVS',
-      platformStatus: {
-        type: 'PowerVS',
-        powervs: { region, zone, resourceGroup, serviceEndpoints, [crnField]: lookups.zone.instanceCrn },
-      },
+      platform: type,
+      platformStatus: { type, [type.toLowerCase()]: platformStatus },
     },
   });
-}
-
-function subnetNames({ config, infraId, lookups, release }: Inputs): string[] {
-  const named = config.platform.powervs.vpcSubnets ?? [];
-  if (release.minor <= 15) return named.length > 0 ? named : [`vpc-subnet-${infraId}`];
-  if (lookups.vpc) return [...named, ...lookups.vpc.subnets.map(({ name }) => name)];
-  return regionOf(config).vpcZones.map((zone) => `${infraId}-vpcsubnet-${zone}`);
-}
-
-function cloudProviderConfig(inputs: Inputs): string {
-  const { config, infraId, lookups, release } = inputs;
-  const platform = config.platform.powervs;
-  const override = (service: string) => serviceEndpointsOf(inputs)?.find(({ name }) => name === service)?.url ?? '';
-  const provider = {
-    accountID: lookups.accountId,
-    clusterID: infraId,
-    'cluster-default-provider': 'g2',
-    region: platform.vpcRegion || regionOf(config).vpcRegion,
-    g2Credentials: '/etc/vpc/ibmcloud_api_key',
-    g2ResourceGroupName: platform.powervsResourceGroup,
-    g2VpcName: lookups.vpc?.name ?? `vpc-${infraId}`,
-    g2workerServiceAccountID: lookups.accountId,
-    g2VpcSubnetNames: subnetNames(inputs).join(','),
-    powerVSCloudInstanceID: platform.serviceInstanceGUID ?? '',
-    powerVSCloudInstanceName: platform.serviceInstanceGUID ? '' : `${infraId}-power-iaas`,
-    powerVSRegion: platform.region,
-    powerVSZone: platform.zone,
-    ...(release.minor > 15 && {
-      g2EndpointOverride: override('VPC'),
-      iamEndpointOverride: override('IAM'),
-      powerVSEndpointOverride: override('Power'),
-      rcEndpointOverride: override('ResourceController'),
-      rmEndpointOverride: override('ResourceManager'),
-    }),
-  };
-  const lines = Object.entries(provider).map(([key, value]) => `${key} = ${value}\n`);
-  return `[global]\nversion = 1.1.0\n[kubernetes]\nconfig-file = ""\n[provider]\n${lines.join('')}`;
 }
 
 function proxy({ config }: Inputs): string {

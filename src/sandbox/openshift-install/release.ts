@@ -5,6 +5,8 @@ export interface Release {
   /** The 22 of 4.22.3. */
   minor: number;
   architecture: string;
+  /** OKD's versions look like 4.20.0-okd-scos.1. */
+  okd: boolean;
 }
 
 const imageRegions = [
@@ -28,6 +30,7 @@ export function chosenRelease(env: NodeJS.ProcessEnv): Release {
     version: parts[2] ? asked : `${asked}.0`,
     minor: Number(parts[1]),
     architecture: env.SANDBOX_OPENSHIFT_ARCHITECTURE || 'ppc64le',
+    okd: asked.includes('okd'),
   };
 }
 
@@ -36,7 +39,8 @@ function digest(algorithm: string, release: Release): string {
 }
 
 export function releaseImage(release: Release): string {
-  return `quay.io/openshift-release-dev/ocp-release@sha256:${digest('sha256', release)}`;
+  const repository = release.okd ? 'okd/scos-release' : 'openshift-release-dev/ocp-release';
+  return `quay.io/${repository}@sha256:${digest('sha256', release)}`;
 }
 
 export function versionText(release: Release): string {
@@ -49,8 +53,9 @@ export function versionText(release: Release): string {
   ].join('\n');
 }
 
-/** CoreOS stream metadata, cut down to the Power VS images. */
-export function streamMetadata({ minor }: Release): object {
+/** CoreOS stream metadata, cut down to the Power VS images and the vSphere OVA. OKD has only the latter. */
+export function streamMetadata(chosen: Release): object {
+  const { minor, okd } = chosen;
   const release = minor >= 19 ? '9.8.20260428-0' : `4${minor}.92.202402201450-0`;
   const object = `rhcos-${release.replaceAll('.', '-')}-ppc64le-powervs.ova.gz`;
   const images = imageRegions.map((region) => {
@@ -58,9 +63,16 @@ export function streamMetadata({ minor }: Release): object {
     const url = `https://s3.${region}.cloud-object-storage.appdomain.cloud/${bucket}/${object}`;
     return [region, { release, object, bucket, url }];
   });
+  const system = okd ? 'scos' : 'rhcos';
+  const stream = okd ? 'c9s' : `rhcos-4.${minor}`;
+  const location = `https://rhcos.mirror.openshift.com/art/storage/prod/streams/${stream}/builds/${release}/x86_64/${system}-${release}-vmware.x86_64.ova`;
+  const vmware = { release, formats: { ova: { disk: { location, sha256: digest('sha256', chosen) } } } };
   return {
-    stream: `rhcos-4.${minor}`,
+    stream,
     metadata: { 'last-modified': '2026-04-29T00:00:00Z', generator: 'plume cosa2stream' },
-    architectures: { ppc64le: { artifacts: {}, images: { powervs: { regions: Object.fromEntries(images) } } } },
+    architectures: {
+      ...(!okd && { ppc64le: { artifacts: {}, images: { powervs: { regions: Object.fromEntries(images) } } } }),
+      x86_64: { artifacts: { vmware }, images: {} },
+    },
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Named } from '../../openshift-install/lookups.js';
-import type { Rest } from '../../openshift-install/rest.js';
+import type { Named } from '../../openshift-install/powervs/lookups.js';
+import type { Rest } from '../../openshift-install/powervs/rest.js';
 import { routerPorts } from '../services.js';
 import type { Cluster } from '../state.js';
 import {

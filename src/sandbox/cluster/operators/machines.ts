@@ -1,5 +1,5 @@
+import type { Rest } from '../../openshift-install/powervs/rest.js';
 import { randomLetters } from '../../openshift-install/random.js';
-import type { Rest } from '../../openshift-install/rest.js';
 import type { MachineTemplate, Reference } from '../blueprint.js';
 import { type Context, findWorkspace, found, login, type Outcome, type Workspace } from './task.js';
 

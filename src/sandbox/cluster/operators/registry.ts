@@ -1,6 +1,6 @@
-import type { Named } from '../../openshift-install/lookups.js';
+import type { Named } from '../../openshift-install/powervs/lookups.js';
+import { regionNamed } from '../../openshift-install/powervs/regions.js';
 import { randomLetters } from '../../openshift-install/random.js';
-import { regionNamed } from '../../openshift-install/regions.js';
 import { type Context, findResourceGroup, instancesOf, login, type Outcome } from './task.js';
 
 const cosCatalogId = 'dff97f5c-bc5e-4455-b470-411c3edbe49c';

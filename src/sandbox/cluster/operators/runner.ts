@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../errors.js';
-import { RestError } from '../../openshift-install/rest.js';
+import { RestError } from '../../openshift-install/powervs/rest.js';
 import type { Balancing } from '../balancing.js';
 import { type Cluster, hasReached, type Report, type Simulation } from '../state.js';
 import { type Task, tasks } from './tasks.js';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../errors.js';
-import type { Named } from '../../openshift-install/lookups.js';
-import { type Call, Rest } from '../../openshift-install/rest.js';
+import type { Named } from '../../openshift-install/powervs/lookups.js';
+import { type Call, Rest } from '../../openshift-install/powervs/rest.js';
 import type { Balancing } from '../balancing.js';
 import { type OperatorName, operatorSecrets, type Reference } from '../blueprint.js';
 import { isExempt, reachService } from '../egress.js';

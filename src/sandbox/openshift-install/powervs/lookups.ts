@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { powerZones } from '../account/regions.js';
-import type { InstallConfig } from './install-config.js';
+import { powerZones } from '../../account/regions.js';
+import type { Inputs as CommonInputs } from '../assets.js';
+import type { Config } from './config.js';
 import type { Rest } from './rest.js';
 
 export interface Named {
@@ -18,10 +19,12 @@ export interface Lookups {
   defaultSysType: string;
 }
 
+export type Inputs = CommonInputs<Config> & { lookups: Lookups };
+
 const cisCatalogId = '75874a60-cb12-11e7-948e-37ac098eb1b9';
 const dnsCatalogId = 'b4ed8a30-936f-11e9-b289-1d079699cbe5';
 
-export async function lookUp(rest: Rest, config: InstallConfig): Promise<Lookups> {
+export async function lookUp(rest: Rest, config: Config): Promise<Lookups> {
   const [zone, vpc, sysTypes] = await Promise.all([
     findZone(rest, config),
     findVpc(rest, config.platform.powervs.vpcName),
@@ -31,7 +34,7 @@ export async function lookUp(rest: Rest, config: InstallConfig): Promise<Lookups
   return { accountId: rest.accountId, zone, vpc, defaultSysType };
 }
 
-async function findZone(rest: Rest, { publish, baseDomain }: InstallConfig): Promise<Lookups['zone']> {
+async function findZone(rest: Rest, { publish, baseDomain }: Config): Promise<Lookups['zone']> {
   const instances = await rest.list<{ crn: string; guid: string }>(
     'RESOURCE_CONTROLLER_API',
     '/v2/resource_instances',
@@ -69,7 +72,7 @@ async function findVpc(rest: Rest, nameOrId: string | undefined): Promise<Lookup
   return { ...vpc, subnets: await rest.list<Named>('IS_NG_API', '/subnets', 'subnets', { 'vpc.id': vpc.id }) };
 }
 
-async function findSysTypes(rest: Rest, config: InstallConfig): Promise<string[]> {
+async function findSysTypes(rest: Rest, config: Config): Promise<string[]> {
   const { zone } = config.platform.powervs;
   type Datacenter = { capabilitiesDetails: { supportedSystems: { general: string[] } } };
   return rest

@@ -1,5 +1,5 @@
 import { decodeJwt } from 'jose/jwt/decode';
-import { silence } from '../provider/wording.js';
+import { silence } from '../../provider/wording.js';
 
 export type Endpoints = Partial<Record<string, string>>;
 

@@ -1,4 +1,4 @@
-import { powerZones, vpcRegions } from '../account/regions.js';
+import { powerZones, vpcRegions } from '../../account/regions.js';
 
 export interface Region {
   vpcRegion: string;

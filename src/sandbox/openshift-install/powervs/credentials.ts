@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { InstallConfig } from './install-config.js';
+import type { Config } from './config.js';
 
 /** The file wins over the environment, and the merged values are written back to it, key included. */
-export function loadApiKey(env: NodeJS.ProcessEnv, config: InstallConfig): string {
+export function loadApiKey(env: NodeJS.ProcessEnv, config: Config): string {
   const path = env.POWERVS_AUTH_FILEPATH || join(homedir(), '.powervs', 'config.json');
   const saved: { apikey?: string } = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {};
   const apikey = saved.apikey || env.IC_API_KEY || env.IBMCLOUD_API_KEY || env.BM_API_KEY || env.BLUEMIX_API_KEY;

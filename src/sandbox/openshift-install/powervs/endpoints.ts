@@ -1,5 +1,5 @@
-import type { Inputs } from './assets.js';
-import { regionOf } from './install-config.js';
+import { regionOf } from './config.js';
+import type { Inputs } from './lookups.js';
 
 /** The endpoints that the cluster is told to call: the user's and, from 4.19, private ones where it is disconnected. */
 export function serviceEndpointsOf({ config, release }: Inputs): { name: string; url: string }[] | undefined {
