@@ -76,7 +76,9 @@ await Promise.all([
     // All that only other commands load: their own files, the steps, the timeline and the sandbox.
     plugins: [
       onlyPackages(forEveryCommand),
-      leaveOut(/^\.\/(commands\/|unbound-steps|timeline\/)|\/sandbox\//, (path) => path.endsWith('/status.js')),
+      leaveOut(/^\.\/(commands\/|platform\.js|timeline\/)|\/driver\.js$|\/sandbox\//, (path) =>
+        path.endsWith('/status.js'),
+      ),
     ],
   }),
 ]);

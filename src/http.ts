@@ -4,8 +4,7 @@ import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
 import { Client, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { ExitCode, InstallerError, messageOf } from './errors.js';
-
-type Environment = Record<string, string | undefined>;
+import type { Environment } from './surroundings.js';
 
 function proxyIn(env: Environment): { httpsProxy: string; noProxy: string } {
   const given = env.HTTPS_PROXY || env.https_proxy || '';

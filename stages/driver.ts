@@ -42,8 +42,10 @@ export interface Driver<Config = InstallConfig, Facts = unknown> {
   assetRules(setup: Setup<Config>): AssetRules<Facts>;
   /** Calls no cloud: offline commands bind too. */
   bind(setup: Setup<Config>, assets: Assets<Facts>): Promise<Binding>;
-  /** Logs in for a command that has no cluster's state. `files` reads what the directory has, if that is needed. */
+  /** For a command that has no cluster's state. `files` reads what the directory has, if that is needed. */
   account(run: Run, files: () => Promise<{ config?: Config | undefined; settings: Settings }>): Account;
+  /** What a run that failed before there was an infrastructure ID has left, if anything. */
+  strays?(state: ClusterState, start: () => Promise<Run>): Promise<Strays | undefined>;
 }
 
 /** What the commands look for by name, to tell how far bootstrap has come and to start it again. */
@@ -66,7 +68,7 @@ export interface Run {
   signal: AbortSignal;
   /** Keeps these out of all output. */
   conceal(...secrets: string[]): void;
-  /** Runs when the command ends, however it does. */
+  /** Runs when the command ends, however it does, and after `signal` has aborted. */
   defer(cleanUp: () => void | Promise<void>): void;
 }
 
@@ -102,10 +104,6 @@ export interface Account {
   listClusters(): Promise<ClusterSummary[]>;
   /** A cluster that is known only by its infrastructure ID, and perhaps its metadata.json. Checks access first. */
   remainsOf(infraId: string, metadata?: { path: string; content: Buffer }): Promise<Remains>;
-  /** What a run that failed before there was an infrastructure ID has left, if anything. */
-  strays?(state: ClusterState): Promise<Strays | undefined>;
-  /** By a question's name, what there is to choose from. Throws if there is nothing. */
-  choices?: Record<string, () => Promise<string[]>>;
 }
 
 export interface Remains {
@@ -116,7 +114,7 @@ export interface Remains {
 
 export interface Strays {
   kinds: Kind[];
-  /** Such as "the additions to the private DNS". */
+  /** Such as "additions to the private DNS". */
   what: string;
   forget(): Promise<void>;
 }
@@ -128,10 +126,18 @@ export interface Question {
   isFile?: true;
 }
 
+/** What the account has to choose from. */
+export interface Offer {
+  list(run: Run): Promise<string[]>;
+  ifNone: string;
+}
+
 /** What `create install-config` asks besides the name, the base domain, the SSH key and the pull secret. */
 export interface Questionnaire {
   /** By their flags' names in camel case, in the order that they are asked. The registry declares the flags. */
   questions: Record<string, Question>;
+  /** By a question's name, the common ones too. */
+  offers?: Record<string, Offer>;
   /** The rest of install-config.yaml: `platform`, the pools, `networking` and the like. */
   fields(answers: Record<string, string>): Record<string, unknown>;
 }

@@ -5,7 +5,7 @@ import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { connectKube, type Kube } from '../openshift/kube.js';
 import { kubeconfigFile, passwordFile } from '../openshift/layout.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../openshift/waits.js';
-import { NotYet } from '../wait.js';
+import { NotYet, type Pace } from '../wait.js';
 import type { Site } from './site.js';
 
 async function withKube<T>({ assets, env }: Site, use: (kube: Kube) => Promise<T>): Promise<T> {
@@ -23,10 +23,46 @@ async function withKube<T>({ assets, env }: Site, use: (kube: Kube) => Promise<T
   }
 }
 
+/**
+ * Waits, with what the platform must do for the cluster beside it. If that is `needed` it is waited for too, and its
+ * failure ends the wait. Otherwise it is stopped, and a later wait takes it up again.
+ */
+function attended<T>(
+  site: Site,
+  pace: Pace,
+  { needed }: { needed: boolean },
+  wait: (kube: Kube, pace: Pace) => Promise<T>,
+): Promise<T> {
+  const { attend } = site.binding;
+  return withKube(site, async (kube) => {
+    if (!attend) return wait(kube, pace);
+    const stop = new AbortController();
+    const signal = AbortSignal.any([pace.signal, stop.signal]);
+    const attending = asActivity(site, attend, async (own) => {
+      try {
+        await attend.run(site, kube, { ...own, signal });
+        return 'done';
+      } catch (error) {
+        if (stop.signal.aborted) return 'skipped';
+        if (needed) throw error;
+        site.emit({ type: 'message', level: 'debug', step: attend.name, message: messageOf(error) });
+        return 'skipped';
+      }
+    });
+    const waiting = wait(kube, { ...pace, signal });
+    try {
+      return (await Promise.all([waiting, needed && attending]))[0];
+    } finally {
+      stop.abort();
+      await Promise.allSettled([waiting, attending]);
+    }
+  });
+}
+
 export async function awaitBootstrap(site: Site): Promise<void> {
   try {
     await asActivity(site, { name: 'bootstrap-complete' }, async (pace) => {
-      await withKube(site, (kube) => waitForBootstrap(kube, pace));
+      await attended(site, pace, { needed: false }, waitForBootstrap);
       await site.state.mark('bootstrap-complete');
       return 'done';
     });
@@ -55,7 +91,9 @@ export async function awaitInstall(site: Site): Promise<Access> {
   await asActivity(site, { name: 'install-complete' }, async (pace) => {
     Object.assign(
       access,
-      await withKube(site, (kube) => waitForInstall(kube, pace, (text) => site.assets.saveKubeconfig(text))),
+      await attended(site, pace, { needed: true }, (kube, paced) =>
+        waitForInstall(kube, paced, (text) => site.assets.saveKubeconfig(text)),
+      ),
     );
     await site.state.mark('install-complete');
     return 'done';

@@ -1,8 +1,8 @@
-import { chmod, mkdir, rename, rm } from 'node:fs/promises';
+import { chmod, mkdir, rename, rm, rmdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
-import { filesBelow, ifPresent, readIfPresent } from '../files.js';
+import { filesBelow, hasCode, ifPresent, readIfPresent } from '../files.js';
 import { parseJson } from '../json.js';
 import { layOut } from '../openshift/assets.js';
 import { loadBundle } from '../openshift/files.js';
@@ -17,6 +17,9 @@ import {
 import type { ClusterState } from '../state/cluster-state.js';
 import { rememberStore } from './open-state.js';
 
+export const infraIdInMetadata = (content: Buffer | undefined): string | undefined =>
+  parseJson(content ?? '', z.object({ infraID: z.string() }))?.infraID;
+
 /** Gives an empty or copied directory what it lacks: metadata.json, auth/, and modes that keep secrets private. */
 export async function restoreDirectory(
   dir: string,
@@ -25,11 +28,11 @@ export async function restoreDirectory(
 ): Promise<void> {
   const identity = await state.identity();
   if (!identity) return;
-  const metadata = parseJson((await readIfPresent(join(dir, metadataFile))) ?? '', z.object({ infraID: z.string() }));
-  if (metadata && metadata.infraID !== identity.infraId) {
+  const infraId = infraIdInMetadata(await readIfPresent(join(dir, metadataFile)));
+  if (infraId !== undefined && infraId !== identity.infraId) {
     throw new InstallerError(
       ExitCode.config,
-      `${join(dir, metadataFile)} is that of ${metadata.infraID}, and ${state.store.location} holds ${identity.infraId}.`,
+      `${join(dir, metadataFile)} is that of ${infraId}, and ${state.store.location} holds ${identity.infraId}.`,
       {
         next: 'Keep each cluster in a directory of its own.',
       },
@@ -56,5 +59,9 @@ export async function clearDirectory(dir: string, infraId: string): Promise<stri
   await Promise.all(
     [...ignitionFiles, ...accessFiles, programState].map((path) => rm(join(dir, path), { force: true })),
   );
+  // It stays if the user keeps files of their own in it.
+  await ifPresent(rmdir(join(dir, 'auth'))).catch((error) => {
+    if (!hasCode(error, 'ENOTEMPTY') && !hasCode(error, 'ENOTDIR')) throw error;
+  });
   return moved ? aside : undefined;
 }

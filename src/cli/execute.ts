@@ -9,7 +9,7 @@ export const execute: Start = async (kind, load, options, args) => {
   const reporter = new Reporter(options, kind);
   const interruption = new AbortController();
   const { signal } = interruption;
-  const cleanUps: (() => void)[] = [];
+  const cleanUps: (() => void | Promise<void>)[] = [];
   const interrupt = (): void => {
     if (kind === 'long')
       reporter.say(
@@ -44,6 +44,7 @@ export const execute: Start = async (kind, load, options, args) => {
     // Last, since by now we have waited for any Terraform that a killed run left working.
     if (kind === 'long') await removeAbandonedScratch();
     reporter.close();
-    for (const cleanUp of cleanUps) cleanUp();
+    // One that fails changes nothing about how the command went.
+    for (const cleanUp of cleanUps.reverse()) await Promise.allSettled([cleanUp()]);
   }
 };

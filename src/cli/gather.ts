@@ -1,15 +1,13 @@
 import { join } from 'node:path';
-import { likelyCauses } from '../../stages/powervs/gather/causes.js';
-import { collectEvidence, type Evidence, knownValues } from '../../stages/powervs/gather/evidence.js';
-import type { Cluster } from '../../stages/powervs/values.js';
 import { statusOf } from '../engine/status.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { readIfPresent, writePrivate } from '../files.js';
 import { packBundle } from '../gather/bundle.js';
+import type { Findings } from '../gather/findings.js';
 import { toJson } from '../json.js';
 import { inScratchFolder } from '../scratch.js';
-import { evidenceLines } from './render/evidence.js';
 import { causeLines } from './render/lines.js';
+import { table } from './render/table.js';
 import type { Site } from './site.js';
 
 export interface Gathering {
@@ -17,8 +15,7 @@ export interface Gathering {
   id: string;
   /** What is put here goes into the bundle. */
   folder: string;
-  cluster: Cluster;
-  evidence: Evidence;
+  findings: Findings;
 }
 
 /**
@@ -30,33 +27,40 @@ export async function gather(
   waitingFor: string | undefined,
   addMore?: (gathering: Gathering) => Promise<void>,
 ): Promise<void> {
-  const [status, { cluster, ...known }] = await Promise.all([
-    statusOf(site.state, site.platform.stages),
-    knownValues(site),
-  ]);
-  if (!cluster)
+  const status = await statusOf(site.state, site.platform.stages);
+  const findings = await site.binding.investigate(site);
+  if (!findings)
     throw new InstallerError(ExitCode.other, 'Nothing has been built yet.', {
       next: 'Run `installer create cluster`.',
     });
-  const evidence = await collectEvidence(site, cluster, known);
   site.pacing.signal.throwIfAborted();
+  const { evidence } = findings;
   const now = new Date();
-  const causes = waitingFor ? likelyCauses({ cluster, stages: status.stages, evidence, waitingFor, now }) : [];
+  const causes = waitingFor ? findings.causes({ stages: status.stages, waitingFor, now }) : [];
   const id = now.toISOString().replace(/\D/g, '').slice(0, 14);
-  const verdict = causeLines(causes);
+  const sections = {
+    Stages: status.stages.map(({ name, status }) => [name, status]),
+    ...findings.sections,
+    ...(evidence.unreadable.length > 0 && { 'Could not read': evidence.unreadable.map((problem) => [problem]) }),
+  };
 
   const bundle = await inScratchFolder(async (folder) => {
-    await addMore?.({ id, folder, cluster, evidence });
+    await addMore?.({ id, folder, findings });
     await writePrivate(join(folder, 'installer.log'), (await readIfPresent(join(site.dir, 'installer.log'))) ?? '');
     await writePrivate(join(folder, 'status.json'), toJson(status));
     await writePrivate(join(folder, 'cloud.json'), toJson(evidence));
     const summary = [
-      `Cluster ${cluster.infraId} at ${now.toISOString()}`,
+      `Cluster ${status.infraId} at ${now.toISOString()}`,
       '',
-      ...evidenceLines(status, evidence),
-      ...verdict,
+      ...Object.entries(sections).flatMap(sectionLines),
+      ...causeLines(causes),
     ];
     return packBundle(folder, summary, { dir: site.dir, name: `log-bundle-${id}` });
   });
   site.emit({ type: 'gathered', bundle, causes });
+}
+
+function sectionLines([heading, rows]: [string, string[][] | undefined]): string[] {
+  const lines = rows ? (rows.length ? table(rows) : ['none']) : ['unknown'];
+  return [heading, ...lines.map((line) => `  ${line}`), ''];
 }

@@ -8,6 +8,6 @@ export interface Invocation {
   reporter: Reporter;
   /** Aborts on the first SIGINT or SIGTERM. */
   signal: AbortSignal;
-  /** Runs when the command ends, however it does. */
-  defer(cleanUp: () => void): void;
+  /** Runs when the command ends, however it does. The last one given runs first. */
+  defer(cleanUp: () => void | Promise<void>): void;
 }

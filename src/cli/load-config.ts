@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import type { Driver } from '../../stages/driver.js';
+import { defaultPlatform, loadDriver, platformAmong } from '../../stages/platforms.js';
 import { stageNames } from '../../stages/stages.js';
 import { parseInstallConfig } from '../config/install-config.js';
 import { readUserFile } from '../config/read-file.js';
@@ -14,34 +16,51 @@ import type { ClusterState } from '../state/cluster-state.js';
 export interface LoadedConfig {
   config: InstallConfig;
   source: Buffer;
+  driver: Driver;
+  addsWorkers?: boolean;
+}
+
+const configPath = (dir: string): string => join(dir, 'install-config.yaml');
+
+export async function loadConfig(dir: string, state: ClusterState, how: { compare: boolean }): Promise<LoadedConfig> {
+  const loaded = await findConfig(dir, state, how);
+  if (loaded) return loaded;
+  throw new InstallerError(ExitCode.config, `${configPath(dir)} does not exist.`, {
+    next: 'Write one with `installer create install-config`, or pass the --dir that has it.',
+  });
 }
 
 /**
  * The config that the manifests were made from or, until there are any, the user's file. With `compare`, a file that
- * says something else than the manifests is refused.
+ * says something else than the manifests is refused, but for what its platform lets change.
  */
-export async function loadConfig(
+export async function findConfig(
   dir: string,
   state: ClusterState,
   { compare }: { compare: boolean },
-): Promise<LoadedConfig> {
-  const path = join(dir, 'install-config.yaml');
+): Promise<LoadedConfig | undefined> {
+  const path = configPath(dir);
   const fixed = await fixedConfig(dir, state);
-  if (fixed && !compare) return fixed;
-  const source = await readUserFile(path);
-  if (fixed && (!source || source.equals(fixed.source))) return fixed;
-  if (!source) {
-    throw new InstallerError(ExitCode.config, `${path} does not exist.`, {
-      next: 'Write one with `installer create install-config`, or pass the --dir that has it.',
-    });
-  }
-  const config = parseInstallConfig(source, path);
-  if (!fixed) return { config, source };
+  const usersConfig = async (): Promise<LoadedConfig | undefined> => {
+    const source = await readUserFile(path);
+    return source && !fixed?.source.equals(source) ? parsed(source, path) : undefined;
+  };
+  if (!fixed) return usersConfig();
+  if (!compare && !fixed.driver.amend) return fixed;
+  const users = await usersConfig().catch((error) => {
+    if (compare || !(error instanceof InstallerError)) throw error;
+  });
+  if (!users) return fixed;
+  const { driver } = fixed;
+  const amended = driver === users.driver ? driver.amend?.(fixed.config, users.config) : undefined;
+  const config = amended ?? fixed.config;
+  if (!compare) return { ...fixed, config };
 
   // openshift-install's own copy has its defaults filled in, so only the essentials compare with that.
   const view = fixed.config.document.pullSecret ? ({ document }: InstallConfig) => document : essentials;
-  const changed = differingFields(view(fixed.config), view(config), []);
-  if (changed.length === 0) return fixed;
+  const changed = differingFields(view(config), view(users.config), []);
+  const addsWorkers = config.compute.replicas > fixed.config.compute.replicas;
+  if (changed.length === 0) return amended ? { ...users, config, addsWorkers } : fixed;
   throw new InstallerError(
     ExitCode.config,
     listed(`${path} has changed since the manifests were made, and they would ignore:`, changed),
@@ -56,7 +75,12 @@ async function fixedConfig(dir: string, state: ClusterState): Promise<LoadedConf
   const readyMade = stored ? undefined : await findReadyMade(dir);
   const source = stored ?? (readyMade && configCopyIn(readyMade.manifests));
   const name = stored ? `${state.store.location}/${assetKeys.config}` : configCopyPath;
-  return source && { config: parseInstallConfig(source, name, { fromAssets: true }), source };
+  return source && parsed(source, name, { fromAssets: true });
+}
+
+async function parsed(source: Buffer, name: string, how?: { fromAssets: boolean }): Promise<LoadedConfig> {
+  const config = parseInstallConfig(source, name, how);
+  return { config, source, driver: await loadDriver(platformAmong(config.document.platform) ?? defaultPlatform) };
 }
 
 function essentials({ domain, publish, machineNetwork, controlPlane, compute, platform }: InstallConfig): object {
@@ -102,9 +126,10 @@ async function refuseMisnamedSettings(dir: string): Promise<void> {
   throw new InstallerError(ExitCode.config, `${path} would be ignored.`, { next: 'Rename it to installer.yaml.' });
 }
 
-export function secretsIn({ document, proxy }: InstallConfig): string[] {
+export function secretsIn({ config, driver }: LoadedConfig): string[] {
+  const { document, proxy } = config;
   const pullSecret = typeof document.pullSecret === 'string' ? document.pullSecret : '';
   const auths = [...pullSecret.matchAll(/"auth"\s*:\s*"([^"]+)"/g)].map(([, auth]) => auth ?? '');
   const passwords = [proxy?.httpProxy, proxy?.httpsProxy].map((url) => (url ? new URL(url).password : ''));
-  return [pullSecret, ...auths, ...passwords];
+  return [pullSecret, ...auths, ...passwords, ...(driver.secretsIn?.(config) ?? [])];
 }

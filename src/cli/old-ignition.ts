@@ -45,5 +45,6 @@ async function hasMachines(site: Site): Promise<boolean> {
   const identity = await site.state.identity();
   if (!identity) return false;
   const { ours, kept } = await survey(await kindsOf(site), { stages: ['bootstrap', 'cluster'] });
-  return [...ours, ...kept].some(({ kind, name }) => kind === 'ibm_pi_instance' && name.includes(identity.infraId));
+  const { machineKind } = site.driver.landmarks;
+  return [...ours, ...kept].some(({ kind, name }) => kind === machineKind && name.includes(identity.infraId));
 }

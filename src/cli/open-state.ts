@@ -10,7 +10,7 @@ import type { Store } from '../state/store.js';
 import type { Invocation } from './invocation.js';
 import { sandboxMarkerKey } from './sandbox-link.js';
 
-const localStore = (dir: string): LocalStore => new LocalStore(join(dir, 'state'));
+export const localStore = (dir: string): LocalStore => new LocalStore(join(dir, 'state'));
 
 /** The state of the install directory, or the one that `--state` names. Only a command that `writes` may move it. */
 export async function openState(invocation: Invocation, { writes }: { writes: boolean }): Promise<ClusterState> {
@@ -81,9 +81,9 @@ async function keepSandboxApart(local: Store, remote: Store, { moving }: { movin
   });
 }
 
-async function moveUnderLocks({ reporter, signal }: Invocation, local: Store, remote: Store): Promise<void> {
-  const { unboundSteps } = await import('./unbound-steps.js');
-  const names = unboundSteps.map(({ name }) => name);
+async function moveUnderLocks({ options, reporter, signal }: Invocation, local: Store, remote: Store): Promise<void> {
+  const { driverOf } = await import('./platform.js');
+  const names = (await driverOf(options, local)).steps.map(({ name }) => name);
   const waitingFor = (what: string): void => reporter.say('debug', `Waiting for ${what}`);
   const locking = { pace: { signal, interval: (milliseconds: number) => milliseconds, waitingFor }, wait: false };
   await withLocks(local, names, locking, () => withLocks(remote, names, locking, () => move(local, remote)));

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import parseDuration from 'parse-duration';
+import type { PlatformName } from '../../stages/platforms.js';
 
 export const logLevels = ['debug', 'info', 'warn', 'error'] as const;
 export type LogLevel = (typeof logLevels)[number];
@@ -37,12 +38,8 @@ export interface Options extends GlobalOptions {
   offline?: boolean;
   out?: string;
   format?: 'text' | 'mermaid';
-  name?: string;
-  baseDomain?: string;
-  zone?: string;
-  resourceGroup?: string;
-  pullSecretFile?: string;
-  sshKeyFile?: string;
+  platform?: PlatformName;
+  ssh?: boolean;
   sshFrom?: string;
   key?: string;
 }

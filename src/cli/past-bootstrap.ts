@@ -1,3 +1,4 @@
+import { ownStages } from '../engine/external.js';
 import { atOnce, sight } from '../engine/stack/adoption.js';
 import { kindsOf, readState } from '../engine/stack/states.js';
 import { isStack } from '../engine/steps.js';
@@ -11,15 +12,17 @@ import type { Site } from './site.js';
  * the cloud are asked.
  */
 export async function isPastBootstrap(site: Site): Promise<boolean> {
-  const { state, assets } = site;
+  const { state, assets, platform } = site;
+  const { machineKind, balancerKind } = site.driver.landmarks;
   if ((await state.has('handed-over')) || (await state.has('bootstrap-complete'))) return true;
   if (!(await state.identity())) return false;
   if (await wasBootstrapDestroyed(site)) return true;
 
   const hasIgnition = async (): Promise<boolean> => (await assets.kubeconfig()) !== undefined;
-  if ((await state.record('post-bootstrap')) && (await hasIgnition())) return !(await bootstrapNeed(site));
+  const balancing = platform.steps.findLast(({ stage }) => stage === 'post-bootstrap');
+  if (balancing && (await state.record(balancing.name)) && (await hasIgnition())) return !(await bootstrapNeed(site));
   // A job's key need not reach the services of other stages.
-  const kinds = (await kindsOf(site)).filter(({ type }) => type === 'ibm_pi_instance' || type === 'ibm_is_lb');
+  const kinds = (await kindsOf(site)).filter(({ type }) => type === machineKind || type === balancerKind);
   const { ours } = await survey(kinds, { stages: ['cluster', 'post-bootstrap'] });
   const exists = (stage: string): boolean => ours.some((resource) => resource.stage === stage);
   if (!exists('cluster')) return false;
@@ -33,12 +36,13 @@ export async function isPastBootstrap(site: Site): Promise<boolean> {
     );
   }
   // Asking for a name before it exists would leave its absence in resolvers' caches.
-  return exists('post-bootstrap') && !(await bootstrapNeed(site));
+  const hasBalancer = exists('post-bootstrap') || !ownStages(site.ownPlatform).includes('post-bootstrap');
+  return hasBalancer && !(await bootstrapNeed(site));
 }
 
 /** The cluster may not answer. But if it has machines, and all of a bootstrap stage that we applied is gone, it is past. */
 async function wasBootstrapDestroyed(site: Site): Promise<boolean> {
-  if (!(await site.state.record('upload'))) return false;
+  if (!(await site.state.record(site.driver.landmarks.bootstrapConfigStep))) return false;
   const kinds = await kindsOf(site);
   const stacks = site.platform.steps.filter(isStack).filter(({ afterBootstrap }) => afterBootstrap === 'removed');
   const entries = (await Promise.all(stacks.map((stack) => readState(site, stack)))).flatMap((state) => state.entries);

@@ -1,5 +1,6 @@
 import { Argument, Command, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { defaultPlatform, platformNames, platforms } from '../../stages/platforms.js';
 import { stageNames } from '../../stages/stages.js';
 import { configureHelp } from './help.js';
 import type { Invocation } from './invocation.js';
@@ -17,8 +18,11 @@ export type Start = (
 
 /** Declares the command line. Each command's code loads only when it runs. */
 export function buildProgram(start: Start): Command {
+  const titles = Object.values(platforms).map(({ title }) => title);
   const program = configureHelp(new Command('installer'))
-    .description('Builds the infrastructure of an OpenShift cluster on IBM Power VS as separate Terraform stacks.')
+    .description(
+      `Builds the infrastructure of an OpenShift cluster on ${titles.join(' or ')} as separate Terraform stacks.`,
+    )
     .version(manifest.version)
     .option('--dir <path>', 'the install directory', '.')
     .addOption(new Option('--log-level <level>', 'how much to print').choices(logLevels).default('info'))
@@ -26,7 +30,7 @@ export function buildProgram(start: Start): Command {
     .option('--engine <path>', 'the terraform or tofu to run')
     .option('--openshift-install <path>', 'the openshift-install to run')
     .option('--state <url>', 'keep the state at s3://bucket/prefix')
-    .option('--sandbox', 'rehearse against a local, simulated IBM Cloud')
+    .option('--sandbox', 'rehearse against a local, simulated cloud')
     .option('--sandbox-dir <path>', "the sandbox's account (default: sandbox/ in the install directory)")
     .option('--sandbox-speed <factor>', 'how much faster than the cloud it runs (default: 1000)', positiveNumber);
 
@@ -52,6 +56,10 @@ export function buildProgram(start: Start): Command {
       '--outputs <stage=file>',
       '`terraform output -json` of a stage that someone else made; repeatable',
     ).argParser(repeated);
+  const platform = () =>
+    new Option('--platform <name>', `where the directory has none (default: ${defaultPlatform})`).choices(
+      platformNames,
+    );
   const staged = (command: Command, what: string): Command =>
     command
       .option('--stage <stage>', `${what}; repeatable (${stageNames.join(', ')})`, commaSeparated)
@@ -60,16 +68,17 @@ export function buildProgram(start: Start): Command {
 
   const creating = () => import('./commands/create.js');
   const create = program.command('create').description('create a cluster, or its assets');
-  create
+  const configuring = create
     .command('install-config')
     .description('write install-config.yaml, asking for what the flags leave out')
+    .addOption(platform())
     .option('--name <name>', "the cluster's name")
-    .option('--zone <zone>', 'the Power VS zone, such as dal10')
-    .option('--resource-group <name>', 'an existing resource group')
-    .option('--base-domain <domain>', 'a DNS zone in Cloud Internet Services')
+    .option('--base-domain <domain>', "the DNS zone that the cluster's names go in")
     .option('--ssh-key-file <path>', 'the public key for logging in to the nodes')
     .option('--pull-secret-file <path>', 'the pull secret, from console.redhat.com/openshift/install/pull-secret')
     .action(query(() => import('./commands/create-install-config.js'), 'createInstallConfig'));
+  for (const [name, { flags }] of Object.entries(platforms))
+    for (const [flag, help] of Object.entries(flags)) configuring.option(flag, `${name}: ${help}`);
   create
     .command('manifests')
     .description('write manifests/ and openshift/ for editing')
@@ -110,7 +119,7 @@ export function buildProgram(start: Start): Command {
   const destroy = program.command('destroy').description('destroy a cluster, or a part of it');
   destroy
     .command('bootstrap')
-    .description('take the bootstrap machine out of the pools and destroy it')
+    .description('take the bootstrap machine out of the load balancers and destroy it')
     .option('--force', 'even if the cluster still needs it')
     .addOption(timeout())
     .action(long(() => import('./commands/destroy-bootstrap.js'), 'destroyBootstrapCommand'));
@@ -120,6 +129,7 @@ export function buildProgram(start: Start): Command {
     .option('--dry-run', 'list what would be deleted and what kept, and why')
     .option('--yes', 'do not ask')
     .option('--infra-id <id>', 'destroy this cluster, with no install directory')
+    .addOption(platform())
     .addOption(timeout())
     .action(function (this: Command) {
       return (this.opts<Options>().dryRun ? query : long)(destroying, 'destroyCluster').call(this);
@@ -130,7 +140,8 @@ export function buildProgram(start: Start): Command {
     .description('collect what explains a failure')
     .command('bootstrap')
     .description("bundle the logs and the cloud's state, and name the likely cause")
-    .option('--ssh-from <cidr>', 'add the node logs, opening SSH to this source meanwhile')
+    .option('--ssh', 'add the node logs, where this host can reach the machines')
+    .option('--ssh-from <cidr>', 'add them where SSH must be opened, to this source alone')
     .option('--key <path>', "the private SSH key (default: ssh's own)")
     .action(long(() => import('./commands/gather.js'), 'gatherBootstrap'));
 
@@ -161,12 +172,14 @@ export function buildProgram(start: Start): Command {
     .command('graph')
     .description('show the steps and what each waits for')
     .addOption(new Option('--format <format>', 'how to draw it').choices(['text', 'mermaid']).default('text'))
+    .addOption(platform())
     .action(query(() => import('./commands/graph.js'), 'graph'));
   program
     .command('list')
     .description('list what is in the account')
     .command('clusters')
     .description('the clusters that this installer built')
+    .addOption(platform())
     .action(query(() => import('./commands/list.js'), 'listClustersCommand'));
   program
     .command('unlock')
@@ -186,7 +199,7 @@ export function buildProgram(start: Start): Command {
     });
 
   const sandboxing = () => import('./commands/sandbox.js');
-  const sandbox = program.command('sandbox').description('work with the simulated IBM Cloud');
+  const sandbox = program.command('sandbox').description('work with the simulated cloud');
   sandbox
     .command('serve')
     .description('keep it up, and print export lines for terraform, curl and kubectl')

@@ -15,19 +15,18 @@ import type { Site } from './site.js';
 
 const machineStages = ['bootstrap', 'cluster'];
 
-/** The bucket stays: the name of a deleted one is locked for minutes. */
-const isOfDeadCluster = ({ stage, kind }: Finding): boolean =>
-  stage === 'cluster' || (stage === 'bootstrap' && ['ibm_pi_instance', 'ibm_pi_volume'].includes(kind));
-
 /**
  * Takes away the machines and all that their cluster made, and renews Ignition, so that the stages build them anew.
  * Each part can be done again, and until all are, its marker keeps other commands from building on the remains.
  */
 export async function restartBootstrap(site: Site, lifecycles: Lifecycles): Promise<void> {
   const { state, platform, assets, pacing } = site;
+  const { stepsKeptOnRestart, kindsDeletedOnRestart } = site.driver.landmarks;
+  const isOfDeadCluster = ({ stage, kind }: Finding): boolean =>
+    stage === 'cluster' || (stage === 'bootstrap' && kindsDeletedOnRestart.includes(kind));
   await refuseRestart(site, lifecycles);
   const steps = platform.steps.filter(
-    ({ name, stage = '' }) => machineStages.includes(stage) && name !== 'bootstrap-ignition',
+    ({ name, stage = '' }) => machineStages.includes(stage) && !stepsKeptOnRestart.includes(name),
   );
   const names = steps.map(({ name }) => name);
   const locking = { pace: { ...pacing, waitingFor: () => undefined }, wait: false };

@@ -3,14 +3,13 @@ import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import type { InstallConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
-import { withoutIbmSettings } from '../ibm/provider.js';
 import { toJson } from '../json.js';
 import type { Sandbox } from '../sandbox/host/client.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { readJson } from '../state/read-json.js';
+import type { Surroundings } from '../surroundings.js';
 import type { Invocation } from './invocation.js';
 import type { GlobalOptions } from './options.js';
-import type { Surroundings } from './surroundings.js';
 
 export const sandboxMarkerKey = 'sandbox.json';
 const shortestPollMs = 20;
@@ -34,7 +33,7 @@ export async function sandboxDirOf(options: GlobalOptions, state: ClusterState):
   if (!(await state.identity())) return defaultSandboxDir(options);
   throw new InstallerError(
     ExitCode.config,
-    `${state.store.location} holds a cluster on the real IBM Cloud, which cannot be mixed with a sandbox.`,
+    `${state.store.location} holds a cluster on a real cloud, which cannot be mixed with a sandbox.`,
     {
       next: 'Leave the sandbox flags out, or use another directory.',
     },
@@ -81,15 +80,18 @@ export async function furnishSandbox(invocation: Invocation, dir: string): Promi
 export function surroundingsIn(sandbox: Sandbox): Surroundings {
   const proxy = { HTTPS_PROXY: sandbox.proxyUrl, https_proxy: sandbox.proxyUrl, NO_PROXY: '', no_proxy: '' };
   return {
-    apiKey: () => sandbox.apiKey,
+    credentials: { IC_API_KEY: sandbox.apiKey },
     endpoints: sandbox.endpoints,
     env: {
-      ...withoutIbmSettings(process.env),
-      ...sandbox.endpoints,
+      ...process.env,
       ...proxy,
       PATH: `${sandbox.binDir}${delimiter}${process.env.PATH}`,
     },
     terraformEnv: sandbox.terraformEnv,
+    authorities: [],
+    dnsServer() {
+      throw new InstallerError(ExitCode.other, 'This sandbox has no DNS server.');
+    },
     providerCacheDir: sandbox.cacheDir,
     interval: (milliseconds) => Math.max(milliseconds / sandbox.speed, shortestPollMs),
   };

@@ -1,20 +1,17 @@
 import { join, resolve } from 'node:path';
-import { powerVs } from '../../stages/powervs/index.js';
-import { refuseSharingWithoutWorkspace } from '../config/settings.js';
+import type { Binding, Driver } from '../../stages/driver.js';
 import type { InstallConfig, Settings } from '../config/types.js';
 import { withExternalStages } from '../engine/external.js';
 import type { Installation, Platform } from '../engine/installation.js';
 import { allOrEveryError } from '../errors.js';
-import type { IbmCloud } from '../ibm/cloud.js';
-import { endpointsFor } from '../ibm/endpoints.js';
-import { providerEnvironment, withoutIbmSettings } from '../ibm/provider.js';
 import { once } from '../once.js';
 import { Assets } from '../openshift/assets.js';
 import { assetKeys } from '../openshift/layout.js';
 import { OpenShiftInstall } from '../openshift/program.js';
 import type { ClusterState } from '../state/cluster-state.js';
+import type { Environment, Surroundings } from '../surroundings.js';
 import { findEngine } from '../terraform/binary.js';
-import { type Environment, withoutInterference } from '../terraform/process.js';
+import { withoutInterference } from '../terraform/process.js';
 import type { Terraform } from '../terraform/root.js';
 import { restoreDirectory } from './directory.js';
 import type { Invocation } from './invocation.js';
@@ -23,7 +20,7 @@ import { openState } from './open-state.js';
 import { joinSandbox, rememberSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
 import { closeLeftoverSshAccess } from './ssh-access.js';
 import { outputFiles } from './stage-flags.js';
-import { cacheDir, logIn, realCloud, type Surroundings } from './surroundings.js';
+import { cacheDir, realCloud, runOf } from './surroundings.js';
 
 /** An install directory, wired to its cloud. */
 export interface Site extends Installation {
@@ -31,9 +28,12 @@ export interface Site extends Installation {
   config: InstallConfig;
   settings: Settings;
   assets: Assets;
+  driver: Driver;
+  binding: Binding;
+  /** The config asks for more workers than the cluster has been given. */
+  addsWorkers: boolean;
   /** With the stacks of the stages that someone else applies, too. */
   ownPlatform: Platform;
-  ibm(): Promise<IbmCloud>;
   /** For reaching the cluster. */
   env: Environment;
 }
@@ -61,14 +61,14 @@ export async function openSite(
   const dir = resolve(options.dir);
   const state = opened ?? (await openState(invocation, { writes }));
   if (purpose === 'operate') await state.requireIdentity();
-  const [{ config, source: configSource }, { settings, source: settingsSource }] = await allOrEveryError([
+  const [loaded, { settings, source: settingsSource }] = await allOrEveryError([
     loadConfig(options.dir, state, { compare }),
     loadSettings(options.dir, state),
   ]);
-  const sharesImage = settings.image === 'shared';
-  if (compare && sharesImage) refuseSharingWithoutWorkspace(config);
+  const { config, driver, addsWorkers = false } = loaded;
+  if (compare) driver.checkConfig?.(config, settings);
   const files = outputFiles(options, settings);
-  reporter.conceal(...secretsIn(config));
+  reporter.conceal(...secretsIn(loaded));
   // Like `status`, `output` gives a job with an empty directory its auth/.
   await restoreDirectory(dir, state, { writes: writes || (purpose === 'read' && state.store.shared) });
   await reporter.logTo(dir);
@@ -82,26 +82,22 @@ export async function openSite(
   // Once there is a cluster, what has gone from the account stays gone.
   const toSeed = (await state.identity()) ? undefined : config;
   const surroundings =
-    sandboxDir && online
-      ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings))
-      : realCloud(endpointsFor(config.platform.serviceEndpoints));
+    sandboxDir && online ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings)) : realCloud();
 
   const { env, interval } = surroundings;
-  const ibm = once(() => logIn(invocation, surroundings));
-  const program = new OpenShiftInstall({
-    explicit: options.openshiftInstall,
-    env,
-    signal,
-    config,
-    apiKey: surroundings.apiKey,
-  });
-  const assets = new Assets({ dir, state, config, configSource, program, sharesImage });
-  const ownPlatform = await powerVs({ config, state, assets, settings, ibm });
-  const platform = await withExternalStages(ownPlatform, state, files);
+  const setup = { ...runOf(invocation, surroundings), config, settings, state };
+  const rules = driver.assetRules(setup);
+  const { osImageStream } = config;
+  const program = new OpenShiftInstall({ explicit: options.openshiftInstall, signal, osImageStream, rules });
+  const configSource = driver.storedCopy?.(loaded.source) ?? loaded.source;
+  const assets = new Assets({ dir, state, config, configSource, program, rules });
+  const binding = await driver.bind(setup, assets);
+  const platform = await withExternalStages(binding.platform, state, files);
   const site: Site = {
-    ...{ dir, config, settings, assets, ibm, env, state, platform, ownPlatform },
+    ...{ dir, config, settings, assets, driver, binding, addsWorkers, env, state, platform },
+    ownPlatform: binding.platform,
     userTags: settings.tags,
-    terraform: once(() => terraformFor(invocation, surroundings)),
+    terraform: once(() => terraformFor(invocation, surroundings, binding)),
     emit: reporter.emit,
     pacing: { signal, interval, timeoutMs: options.timeout },
   };
@@ -109,19 +105,19 @@ export async function openSite(
   return site;
 }
 
-async function terraformFor({ options, reporter, signal }: Invocation, surroundings: Surroundings): Promise<Terraform> {
-  const env = withoutIbmSettings(withoutInterference(process.env));
+async function terraformFor(
+  { options, reporter, signal }: Invocation,
+  surroundings: Surroundings,
+  binding: Binding,
+): Promise<Terraform> {
+  const env = withoutInterference(process.env);
   const onDownload = (): void =>
     reporter.say('info', `Neither terraform nor tofu is on PATH. Downloading OpenTofu to ${cacheDir}.`);
   const { path, flavour, version } = await findEngine({ explicit: options.engine, env, cacheDir, signal, onDownload });
   reporter.say('debug', `Using ${flavour} ${version} at ${path}`);
   return {
     path,
-    env: {
-      ...env,
-      ...providerEnvironment(surroundings.apiKey(), surroundings.endpoints),
-      ...surroundings.terraformEnv,
-    },
+    env: { ...(await binding.terraformEnv(env)), ...surroundings.terraformEnv },
     cacheDir: join(surroundings.providerCacheDir, flavour),
   };
 }

@@ -1,9 +1,9 @@
-import { closeSshAccess, openSshAccess, type SshAccess } from '../../stages/powervs/gather/ssh-access.js';
 import { asActivity } from '../engine/activity.js';
 import { messageOf } from '../errors.js';
 import { openPortWarning, sshAccessKey } from '../gather/open-port.js';
 import { lifeOf } from '../state/holder.js';
 import { listLocks, withLock } from '../state/locks.js';
+import type { Pace } from '../wait.js';
 import type { Site } from './site.js';
 
 const lockName = 'ssh-access';
@@ -20,7 +20,7 @@ async function close(site: Site): Promise<void> {
   await asActivity(site, { name: 'close-ssh' }, async (pace) => {
     // With another account's key, what is open would seem to be gone.
     await site.platform.checkAccess();
-    await closeSshAccess(site, pace);
+    await site.binding.closeSsh?.(pace);
     return 'done';
   }).catch((error) => warnOfOpenPort(site, `The next command tries again to close it. ${messageOf(error)}`));
 }
@@ -28,14 +28,14 @@ async function close(site: Site): Promise<void> {
 /** Opening ends early on `signal`. Closing goes by the site's own. */
 export function withSshAccess(
   site: Site,
-  access: SshAccess,
+  open: (pace: Pace) => Promise<void>,
   signal: AbortSignal,
   use: () => Promise<void>,
 ): Promise<void> {
   return underLock(site, async () => {
     try {
       await asActivity(site, { name: 'open-ssh' }, async (pace) => {
-        await openSshAccess(site, access, { ...pace, signal });
+        await open({ ...pace, signal });
         return 'done';
       });
       await use();

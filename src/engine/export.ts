@@ -58,12 +58,15 @@ export async function exportStacks(installation: Installation, stacks: Stack[], 
     sections.push(sectionFor(platform, stack, stacks, Object.keys(known)));
   }
   const { infraId } = await state.requireIdentity();
-  await writeFile(join(out, 'README.md'), [introduction(infraId), ...sections, handBack(stacks)].join('\n\n'));
+  await writeFile(
+    join(out, 'README.md'),
+    [introduction(platform, infraId), ...sections, handBack(stacks)].join('\n\n'),
+  );
 }
 
-const introduction = (infraId: string): string => `${title}${infraId}
+const introduction = ({ exportNeeds }: Platform, infraId: string): string => `${title}${infraId}
 
-Apply the stacks in this order, from this folder, with \`IC_API_KEY\` set and \`jq\` and \`curl\` installed.
+Apply the stacks in this order, from this folder, with ${exportNeeds}.
 What they create has the tag \`${ownerTag(externalOwner)}\`, so \`installer destroy cluster\` leaves it.
 Destroy them yourself afterwards, in reverse order.`;
 

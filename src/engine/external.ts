@@ -35,9 +35,12 @@ export async function withExternalStages(
         : standIn(platform, state, step, files[step.stage] ?? []),
     ];
   });
-  const isUsed = ({ outputs }: Step): boolean =>
-    steps.some((step) => [...step.inputs, ...step.follows].some((name) => outputs.includes(name)));
-  return { ...platform, steps: steps.filter((step) => isStack(step) || step.external || isUsed(step)) };
+  const isUsedBy = (all: readonly Step[], { outputs }: Step): boolean =>
+    all.some((step) => [...step.inputs, ...step.follows].some((name) => outputs.includes(name)));
+  // A task goes with the stacks that it served. One that serves none, such as a check, goes with its stage.
+  const isNeeded = (task: Task): boolean =>
+    isUsedBy(steps, task) || !(isUsedBy(platform.steps, task) || external.includes(task.stage ?? ''));
+  return { ...platform, steps: steps.filter((step) => isStack(step) || step.external || isNeeded(step)) };
 }
 
 export const isExternal = (step: Step): step is Task => !isStack(step) && step.external === true;

@@ -20,6 +20,10 @@ export interface Platform {
   tagger(): Promise<Tagger>;
   /** Whether not even `--allow-replace` may replace or delete the resource at this address. */
   isIrreplaceable(address: string): boolean;
+  /** What those are, as the subject of a sentence. */
+  irreplaceable: string;
+  /** What applying an export takes, after "with". */
+  exportNeeds: string;
   /** Whether resources of this type are replaced and deleted without asking. */
   followsInputs(type: string): boolean;
   /** Whether a change to this argument is meant only for resources that are yet to be made, and so is no surprise. */

@@ -4,7 +4,8 @@ import { listLocks } from '../state/locks.js';
 import { readOutline } from './outline.js';
 import type { Stage } from './steps.js';
 
-export type StageStatus = 'pending' | 'running' | 'incomplete' | 'applied' | 'external' | 'handed over' | 'removed';
+export type StageStatus =
+  'pending' | 'running' | 'incomplete' | 'applied' | 'external' | 'not needed' | 'handed over' | 'removed';
 
 export interface Status {
   infraId: string | null;
@@ -31,11 +32,15 @@ export async function statusOf(state: ClusterState, allStages: readonly Stage[])
     const stacks = steps.filter(({ step }) => step.kind === 'stack');
     const fate = stacks.findLast(({ step }) => step.afterBootstrap)?.step.afterBootstrap;
     if (outline.length === 0) return 'pending';
+    if (steps.length === 0) return 'not needed';
     if (stacks.length === 0) return 'external';
     if (steps.some(({ step }) => locks.some(({ name }) => name === step.name))) return 'running';
     if (fate === 'removed' && has('bootstrap-destroyed')) return 'removed';
     if (stacks.every(({ record }) => !record)) return 'pending';
-    if (fate === 'handed-over' && has('handed-over')) return 'handed over';
+    if (fate === 'handed-over' && has('handed-over'))
+      return stacks.every(({ step, record }) => step.afterBootstrap || record?.status === 'done')
+        ? 'handed over'
+        : 'incomplete';
     return steps.every(({ record }) => record?.status === 'done') ? 'applied' : 'incomplete';
   };
   const stages = allStages.map(({ name }) => ({ name, status: statusOfStage(name) }));
@@ -45,7 +50,9 @@ export async function statusOf(state: ClusterState, allStages: readonly Stage[])
     if (!identity) return 'new';
     if (has('install-complete')) return 'installed';
     if (has('bootstrap-complete') || has('handed-over')) return 'installing';
-    return stages.every(({ status }) => status === 'applied' || status === 'external') ? 'bootstrapping' : 'building';
+    return stages.every(({ status }) => ['applied', 'external', 'not needed'].includes(status))
+      ? 'bootstrapping'
+      : 'building';
   };
   const bootstrap = (): Status['bootstrap'] => {
     const exists = records.some(({ step, record }) => step.name === 'bootstrap' && record);

@@ -98,7 +98,7 @@ export async function destroyStage(installation: Installation, stage: string): P
   const steps = platform.steps.filter((step) => step.stage === stage);
   const kinds = await kindsOf(installation);
 
-  // Terraform would delete a workspace with all that is in it, whoever's that is.
+  // Terraform would delete a container with all that is in it, whoever's that is.
   const { kept, recordProofs } = await survey(kinds, { stages: [stage] });
   const blocked = kept.filter((resource) => resource.blocked);
   if (blocked.length) {

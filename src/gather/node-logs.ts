@@ -5,10 +5,10 @@ import which from 'which';
 import * as z from 'zod';
 import { readUserFile } from '../config/read-file.js';
 import { ExitCode, InstallerError } from '../errors.js';
+import type { Environment } from '../surroundings.js';
 import { minutes } from '../wait.js';
+import type { SshRoute } from './findings.js';
 import { throughRelay } from './relay.js';
-
-type Environment = Record<string, string | undefined>;
 
 export interface Login {
   /** The path of a private key. Without one, ssh tries the agent's keys and its default files. */
@@ -20,7 +20,7 @@ export interface Login {
 export async function checkLogin({ key, env }: Login): Promise<void> {
   for (const program of ['ssh', 'ssh-agent']) {
     if (await which(program, { path: env.PATH, nothrow: true })) continue;
-    throw new InstallerError(ExitCode.config, `--ssh-from needs ${program} on PATH.`, {
+    throw new InstallerError(ExitCode.config, `The node logs need ${program} on PATH.`, {
       next: "Install OpenSSH's client.",
     });
   }
@@ -48,7 +48,8 @@ const settings = [
 export async function fetchNodeLogs(
   connection: Duplex,
   { key, env }: Login,
-  { id, masters, file, signal }: { id: string; masters: string[]; file: string; signal: AbortSignal },
+  { masters, advice }: SshRoute,
+  { id, file, signal }: { id: string; file: string; signal: AbortSignal },
 ): Promise<void> {
   // The addresses come from the cloud, and go into a shell.
   const addresses = z.array(z.ipv4()).parse(masters).join(' ');
@@ -81,7 +82,7 @@ export async function fetchNodeLogs(
     {
       next: /Permission denied/.test(said)
         ? 'Pass the private half of sshKey as --key. If it has a passphrase, load it with ssh-add and leave --key out.'
-        : 'Check that --ssh-from holds the address that this host has towards the load balancer.',
+        : advice,
     },
   );
 }

@@ -1,6 +1,5 @@
+import type { Environment } from '../surroundings.js';
 import type { Endpoints } from './endpoints.js';
-
-type Environment = Record<string, string | undefined>;
 
 /** Less the variables that would give IBM's programs another key, region, endpoint or tags than we chose. */
 export function withoutIbmSettings(env: Environment): Environment {

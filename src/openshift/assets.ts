@@ -1,11 +1,12 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError, listed } from '../errors.js';
+import { oncePer } from '../once.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { readJson } from '../state/read-json.js';
-import type { PowerVsFacts } from './facts.js';
 import { differingPaths, type Files, loadBundle, readFiles, saveBundle, selectFiles, writeFiles } from './files.js';
 import { ignitionHash, parseIgnition } from './ignition.js';
 import {
@@ -18,26 +19,23 @@ import {
   programState,
 } from './layout.js';
 import { infraIdIn, infrastructurePath } from './manifests.js';
-import { hasOperatorSecrets, withOperatorSecrets } from './operator-secrets.js';
 import type { OpenShiftInstall } from './program.js';
-import { readFacts } from './read-facts.js';
 import { findReadyMade, type ReadyMade, refuseIfUnusable } from './ready-made.js';
-import { sharedImageName, withImageRenamed } from './shared-image.js';
+import type { AssetRules } from './rules.js';
 
-export interface AssetsOptions {
+export interface AssetsOptions<Facts> {
   dir: string;
   state: ClusterState;
-  config: InstallConfig;
-  /** The text that `config` was read from. */
+  config: Pick<InstallConfig, 'document'>;
+  /** The text of `config`, as the store is to keep it. */
   configSource: Buffer;
   program: OpenShiftInstall;
-  /** New manifests are pointed at the release's shared boot image. */
-  sharesImage: boolean;
+  rules: AssetRules<Facts>;
 }
 
 /** A cluster's manifests and Ignition: made once, kept in the store, and open to the user's edits in the directory. */
-export class Assets<_Facts = unknown> {
-  constructor(private readonly options: AssetsOptions) {}
+export class Assets<Facts = unknown> {
+  constructor(private readonly options: AssetsOptions<Facts>) {}
 
   /** Makes the manifests, or takes the user's, and so fixes the infrastructure ID. Later calls take in edits. */
   async ensureManifests(): Promise<Files> {
@@ -60,10 +58,22 @@ export class Assets<_Facts = unknown> {
     return (await assets)?.manifests;
   }
 
-  async factsIn(manifests: Files): Promise<PowerVsFacts> {
-    const { state, config, program } = this.options;
+  readonly factsIn = oncePer(async (manifests: Files): Promise<Facts> => {
+    const { state, program, rules } = this.options;
     const stream = (await readJson(state.store, assetKeys.stream, z.unknown())) ?? JSON.parse(await program.stream());
-    return readFacts(manifests, stream, config);
+    return rules.readFacts(manifests, stream);
+  });
+
+  async peekFacts(): Promise<Facts | undefined> {
+    const manifests = await this.peekManifests();
+    return manifests && this.factsIn(manifests);
+  }
+
+  /** Keeps what has changed in the config, of the little that may. */
+  async saveConfig(): Promise<void> {
+    const { state, configSource } = this.options;
+    if (!(await state.store.read(assetKeys.config))?.equals(configSource))
+      await state.store.write(assetKeys.config, configSource);
   }
 
   /** Ignition as it stands, with the user's edits, if there is any. Changes nothing. */
@@ -79,7 +89,7 @@ export class Assets<_Facts = unknown> {
     return loadBundle(this.options.state.store, assetKeys.ignition);
   }
 
-  /** Makes Ignition from the manifests and the operators' secrets. Later calls take in edits, unless it is in use. */
+  /** Makes Ignition from the manifests. Later calls take in edits, unless it is in use. */
   async ensureIgnition({ inUse }: { inUse: boolean }): Promise<Files> {
     const { dir, state } = this.options;
     const stored = await this.ignition();
@@ -130,42 +140,35 @@ export class Assets<_Facts = unknown> {
   }
 
   private async start(): Promise<void> {
-    const { dir, state, config, configSource, program } = this.options;
+    const { dir, state, configSource, program, rules } = this.options;
     const { store } = state;
     const readyMade = await findReadyMade(dir);
-    if (readyMade) refuseIfUnusable(dir, readyMade);
+    if (readyMade) refuseIfUnusable(dir, readyMade, rules);
     const release = await program.release();
-    // YAML 1.1, which Go reads, takes words such as `on` for booleans unless they are quoted.
-    const inputs = new Map([['install-config.yaml', Buffer.from(stringify(config.document, { version: '1.1' }))]]);
-    const [made, stream] = await Promise.all([
-      readyMade?.manifests ?? program.create('manifests', inputs, [...manifestFolders, programState]),
-      program.stream(),
-    ]);
-    // A manifests folder without openshift-install's own holds additions that the user prepared.
-    const manifests = readyMade ? made : new Map([...made, ...(await readFiles(dir, manifestFolders))]);
-    const { infraId, imageName, bootImage } = readFacts(manifests, JSON.parse(stream), config);
-    if (this.options.sharesImage && imageName !== sharedImageName(bootImage)) {
-      if (readyMade?.ignition) {
-        throw new InstallerError(
-          ExitCode.config,
-          `installer.yaml has \`image: shared\`, but bootstrap.ign names ${imageName}.`,
-          {
-            next: 'Remove the setting, or start from the manifests or from install-config.yaml.',
-          },
-        );
-      }
-      const renamed = withImageRenamed(manifests, imageName, sharedImageName(bootImage));
-      for (const [path, content] of renamed) manifests.set(path, content);
-      // Copies in the directory would otherwise count as edits that undo this.
-      await writeFiles(dir, selectFiles(renamed, [...(await readFiles(dir, manifestFolders)).keys()]));
-    }
+    const [made, stream] = await Promise.all([readyMade?.manifests ?? this.makeManifests(), program.stream()]);
+    const facts = rules.readFacts(made, JSON.parse(stream));
+    const manifests = rules.adjust?.(made, facts, { inIgnition: Boolean(readyMade?.ignition) }) ?? made;
+    // Copies in the directory would otherwise count as edits that undo this.
+    const stale = [...(await readFiles(dir, differingPaths(made, manifests))).keys()];
+    await Promise.all(stale.filter((path) => !manifests.has(path)).map((path) => rm(join(dir, path))));
+    await writeFiles(dir, selectFiles(manifests, stale));
 
     await store.write(assetKeys.config, configSource);
     await store.write(assetKeys.stream, stream);
     await saveBundle(store, assetKeys.manifests, manifests);
     if (readyMade?.ignition) await saveBundle(store, assetKeys.ignition, readyMade.ignition);
     else await store.remove(assetKeys.ignition);
-    await state.createIdentity({ infraId, release });
+    await state.createIdentity({ infraId: infraIdIn(manifests), release });
+  }
+
+  private async makeManifests(): Promise<Files> {
+    const { dir, config, program, rules } = this.options;
+    // YAML 1.1, which Go reads, takes words such as `on` for booleans unless they are quoted.
+    const text = stringify((await rules.document?.()) ?? config.document, { version: '1.1' });
+    const inputs = new Map([['install-config.yaml', Buffer.from(text)]]);
+    const made = await program.create('manifests', inputs, [...manifestFolders, programState]);
+    // A manifests folder without openshift-install's own holds additions that the user prepared.
+    return new Map([...made, ...(await readFiles(dir, manifestFolders))]);
   }
 
   private async storedManifests(): Promise<Files> {
@@ -183,7 +186,7 @@ export class Assets<_Facts = unknown> {
     const readyMade = (await state.store.read(assetKeys.ignition)) ? undefined : await findReadyMade(dir);
     if (!readyMade?.ignition) return { manifests: await this.withEdits(stored) };
     await this.refuseIfForeign(readyMade.manifests);
-    refuseIfUnusable(dir, readyMade);
+    refuseIfUnusable(dir, readyMade, this.options.rules);
     return readyMade;
   }
 
@@ -225,17 +228,11 @@ export class Assets<_Facts = unknown> {
 
   /** Stores nothing. Each call gives new certificates under the same infrastructure ID. */
   async makeIgnition(): Promise<Files> {
-    const { state, program } = this.options;
+    const { program, rules } = this.options;
     await this.checkRelease();
     const manifests = await this.storedManifests();
-    const secrets = hasOperatorSecrets(manifests) ? [] : await loadBundle(state.store, assetKeys.operatorSecrets);
-    if (!secrets) {
-      throw new InstallerError(ExitCode.config, "The manifests no longer have the operators' secrets.", {
-        next: 'Run ccoctl again.',
-      });
-    }
     const results = [...ignitionFiles, ...accessFiles];
-    const made = await program.create('ignition-configs', withOperatorSecrets(manifests, new Map(secrets)), results);
+    const made = await program.create('ignition-configs', (await rules.forIgnition?.(manifests)) ?? manifests, results);
     for (const [name, content] of selectFiles(made, ignitionFiles))
       made.set(originalHashOf(name), Buffer.from(ignitionHash(content)));
     return made;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
 import { filesBelow, ifPresent, writePrivate } from '../files.js';
-import { readJson } from '../state/read-json.js';
+import { parseStored } from '../state/read-json.js';
 import type { Store } from '../state/store.js';
 
 /** Contents by relative path. */
@@ -49,10 +49,21 @@ const bundleSchema = z.record(
   z.string(),
 );
 
-/** Several files under one key, so that they are replaced together and dotfiles survive a CI artifact. */
+const decoded = new Map<string, { content: Buffer; files: Files }>();
+
+/**
+ * Several files under one key, so that they are replaced together and dotfiles survive a CI artifact. Another process
+ * may replace them, so every call reads, but the same content gives the same `Files`.
+ */
 export async function loadBundle(store: Store, key: string): Promise<Files | undefined> {
-  const bundle = await readJson(store, key, bundleSchema);
-  return bundle && new Map(Object.entries(bundle).map(([path, content]) => [path, Buffer.from(content, 'base64')]));
+  const content = await store.read(key);
+  if (!content) return undefined;
+  const last = decoded.get(key);
+  if (last?.content.equals(content)) return last.files;
+  const entries = Object.entries(parseStored(store, key, content, bundleSchema));
+  const files = new Map(entries.map(([path, text]) => [path, Buffer.from(text, 'base64')]));
+  decoded.set(key, { content, files });
+  return files;
 }
 
 export function saveBundle(store: Store, key: string, files: Files): Promise<void> {

@@ -2,19 +2,18 @@ import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import semver from 'semver';
 import which from 'which';
-import type { InstallConfig } from '../config/types.js';
 import { ExitCode, InstallerError, ProgramError } from '../errors.js';
-import { writePrivate } from '../files.js';
 import { inScratchFolder } from '../scratch.js';
+import type { Environment } from '../surroundings.js';
 import { type Files, readFiles, writeFiles } from './files.js';
+import type { ProgramRules } from './rules.js';
 
 export interface ProgramOptions {
   /** The user's `--openshift-install`. */
   explicit?: string | undefined;
-  env: Record<string, string | undefined>;
   signal: AbortSignal;
-  config: InstallConfig;
-  apiKey(): string;
+  osImageStream: string | undefined;
+  rules: ProgramRules;
 }
 
 const oldest = '4.15.0';
@@ -26,14 +25,15 @@ export class OpenShiftInstall {
 
   constructor(private readonly options: ProgramOptions) {}
 
-  /** Its version, once that is known to suit Power VS. */
+  /** Its version, once that is known to suit the platform. */
   async release(): Promise<string> {
+    const { title, architecture: needed, env } = this.options.rules;
     this.versionText ??= this.run(['version']);
     const text = await this.versionText;
     const version = text.split('\n')[0]?.split(' ').at(-1) ?? '';
     const refuse = (problem: string): never => {
       throw new InstallerError(ExitCode.config, `openshift-install ${version} ${problem}.`, {
-        next: `Get the ppc64le build of ${oldest} or later, and put it on PATH or pass --openshift-install. A multi build will do if \`openshift-install version\` calls it that.`,
+        next: `Get the ${needed} build of ${oldest} or later, and put it on PATH or pass --openshift-install. A multi build will do if \`openshift-install version\` calls it that.`,
       });
     };
     // Builds from source carry a Git description, which may start with a Go module's tag such as v1.4.19.
@@ -42,10 +42,10 @@ export class OpenShiftInstall {
     const [architecture] = ['release', 'default']
       .map((kind) => new RegExp(`^${kind} architecture (\\S+)`, 'm').exec(text)?.[1])
       .filter((name) => name && name !== 'unknown');
-    const isOwnPayload = !this.options.env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE;
-    if (isOwnPayload && architecture !== 'ppc64le' && architecture !== 'multi') {
+    const isOwnPayload = !env.OPENSHIFT_INSTALL_RELEASE_IMAGE_OVERRIDE;
+    if (isOwnPayload && architecture !== needed && architecture !== 'multi') {
       refuse(
-        `installs a payload for ${architecture ?? 'an unknown architecture'}, and Power VS needs ppc64le or multi`,
+        `installs a payload for ${architecture ?? 'an unknown architecture'}, and ${title} needs ${needed} or multi`,
       );
     }
     return version;
@@ -53,33 +53,26 @@ export class OpenShiftInstall {
 
   /** The list of boot images, as JSON. */
   stream(): Promise<string> {
-    const { osImageStream } = this.options.config;
+    const { osImageStream } = this.options;
     return this.run(['coreos', 'print-stream-json', ...(osImageStream ? ['--stream', osImageStream] : [])]);
   }
 
   /** Runs `create <target>` on `inputs`, and returns the files and folders named in `results`. */
   create(target: 'manifests' | 'ignition-configs', inputs: Files, results: readonly string[]): Promise<Files> {
-    const { platform } = this.options.config;
     return inScratchFolder(async (folder) => {
       const dir = join(folder, 'assets');
-      // It prefers its credentials file to the environment, writes the key back there, and prompts for what is missing.
-      const credentials = join(folder, 'credentials.json');
-      const { userId: id = 'installer', region, zone, resourceGroup: resourcegroup } = platform;
-      await writePrivate(
-        credentials,
-        JSON.stringify({ id, apikey: this.options.apiKey(), region, zone, resourcegroup }),
-      );
+      const credentials = await this.options.rules.credentials?.(folder);
       await writeFiles(dir, inputs);
-      await this.run(['create', target, '--dir', dir], { POWERVS_AUTH_FILEPATH: credentials });
+      await this.run(['create', target, '--dir', dir], credentials);
       return readFiles(dir, results);
     });
   }
 
-  private async run(args: string[], extraEnv: Record<string, string> = {}): Promise<string> {
-    const { env, signal } = this.options;
+  private async run(args: string[], extraEnv: Environment = {}): Promise<string> {
+    const { rules, signal } = this.options;
     this.found ??= this.find();
     const result = await execa(await this.found, args, {
-      env: { ...env, ...extraEnv },
+      env: { ...rules.env, ...extraEnv },
       extendEnv: false,
       stdin: 'ignore',
       cancelSignal: signal,
@@ -94,14 +87,15 @@ export class OpenShiftInstall {
   }
 
   private async find(): Promise<string> {
-    const { explicit, env } = this.options;
+    const { explicit } = this.options;
+    const { env, architecture } = this.options.rules;
     const path = await which(explicit ?? 'openshift-install', { path: env.PATH, nothrow: true });
     if (path) return resolve(path);
     throw new InstallerError(
       ExitCode.config,
       explicit ? `--openshift-install: ${explicit} is not a program.` : 'openshift-install is not on PATH.',
       {
-        next: 'Get it from https://mirror.openshift.com/pub/openshift-v4/ppc64le/clients/ocp/, and put it on PATH or pass --openshift-install.',
+        next: `Get it from https://mirror.openshift.com/pub/openshift-v4/${architecture}/clients/ocp/, and put it on PATH or pass --openshift-install.`,
       },
     );
   }

@@ -1,4 +1,4 @@
-import { ExitCode, InstallerError, listed } from '../errors.js';
+import { ExitCode, InstallerError } from '../errors.js';
 import { type Files, readFiles } from './files.js';
 import { embeddedFiles } from './ignition.js';
 import {
@@ -11,7 +11,7 @@ import {
   programState,
 } from './layout.js';
 import { infrastructurePath } from './manifests.js';
-import { missingOperatorSecrets } from './operator-secrets.js';
+import type { AssetRules } from './rules.js';
 
 export interface ReadyMade {
   manifests: Files;
@@ -28,7 +28,7 @@ export async function findReadyMade(dir: string): Promise<ReadyMade | undefined>
   return manifests.has(infrastructurePath) ? { manifests } : undefined;
 }
 
-export function refuseIfUnusable(dir: string, { manifests, ignition }: ReadyMade): void {
+export function refuseIfUnusable(dir: string, { manifests, ignition }: ReadyMade, rules: AssetRules<unknown>): void {
   const lacking = ignition
     ? ['master.ign', metadataFile, kubeconfigFile].filter((path) => !ignition.has(path))
     : [programState].filter((path) => !manifests.has(path));
@@ -37,14 +37,5 @@ export function refuseIfUnusable(dir: string, { manifests, ignition }: ReadyMade
       next: 'Copy the whole directory, dotfiles included, or start from install-config.yaml alone.',
     });
   }
-  const secrets = ignition ? missingOperatorSecrets(manifests) : [];
-  if (secrets.length) {
-    throw new InstallerError(
-      ExitCode.config,
-      listed("bootstrap.ign lacks the operators' secrets, without which no node starts:", secrets),
-      {
-        next: 'Run ccoctl before `openshift-install create ignition-configs`, or start from install-config.yaml alone.',
-      },
-    );
-  }
+  if (ignition) rules.checkUsersIgnition?.(manifests);
 }

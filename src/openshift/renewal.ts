@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ExitCode, InstallerError } from '../errors.js';
+import { oncePer } from '../once.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { minutes } from '../wait.js';
 import { type Assets, layOut } from './assets.js';
@@ -18,14 +19,18 @@ interface Place {
 /** For the image import, the machines and the waits for bootstrap, at the slow end of each. */
 const neededMs = minutes(4 * 60);
 
-/** When the first of the cluster's own certificates in bootstrap.ign expires, if that is too soon for a bootstrap. */
-export async function earlyExpiry(ignition: Files): Promise<Date | undefined> {
-  const files = await embeddedFiles(fileIn(ignition, 'bootstrap.ign'), ['tls/']);
+const firstExpiry = oncePer(async (bootstrap: Buffer) => {
+  const files = await embeddedFiles(bootstrap, ['tls/']);
   // A bundle can hold the user's own authorities, which bootstrap does not depend on.
   const ends = [...files]
     .filter(([path, content]) => /(?<!bundle)\.crt$/.test(path) && content.includes('BEGIN CERTIFICATE'))
     .map(([, content]) => Date.parse(new X509Certificate(content).validTo));
-  const first = Math.min(...ends);
+  return Math.min(...ends);
+});
+
+/** When the first of the cluster's own certificates in bootstrap.ign expires, if that is too soon for a bootstrap. */
+export async function earlyExpiry(ignition: Files): Promise<Date | undefined> {
+  const first = await firstExpiry(fileIn(ignition, 'bootstrap.ign'));
   return first < Date.now() + neededMs ? new Date(first) : undefined;
 }
 

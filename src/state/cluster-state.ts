@@ -35,6 +35,7 @@ const stepRecordSchema = z.object({
 export type StepRecord = z.infer<typeof stepRecordSchema>;
 
 export const markers = [
+  'staged',
   'restarting-bootstrap',
   'bootstrap-complete',
   'handed-over',

@@ -6,7 +6,10 @@ import type { Store } from './store.js';
 /** Nothing if the key is absent; an error if it is damaged. */
 export async function readJson<T>(store: Store, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const content = await store.read(key);
-  if (!content) return undefined;
+  return content && parseStored(store, key, content, schema);
+}
+
+export function parseStored<T>(store: Store, key: string, content: Buffer, schema: z.ZodType<T>): T {
   const value = parseJson(content, schema);
   if (value !== undefined) return value;
   throw new InstallerError(ExitCode.other, `${store.location}/${key} is damaged.`, {

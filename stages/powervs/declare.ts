@@ -1,6 +1,7 @@
 import type { InstallConfig, Settings } from '../../src/config/types.js';
 import { type Build, stepsOver } from '../../src/engine/steps.js';
 import type { IbmCloud } from '../../src/ibm/cloud.js';
+import type { PowerVsFacts } from '../../src/ibm/facts.js';
 import type { Assets } from '../../src/openshift/assets.js';
 import type { ClusterState } from '../../src/state/cluster-state.js';
 import type { Values } from './values.js';
@@ -9,7 +10,7 @@ import type { Values } from './values.js';
 export interface Session {
   config: InstallConfig;
   state: ClusterState;
-  assets: Assets;
+  assets: Assets<PowerVsFacts>;
   settings: Settings;
   ibm(): Promise<IbmCloud>;
 }

@@ -3,8 +3,8 @@ import type { Step, Task } from '../../src/engine/steps.js';
 import { readValues } from '../../src/engine/values.js';
 import { checkAccount } from '../../src/ibm/account.js';
 import { isPassingFault } from '../../src/ibm/provider.js';
-import { hasOperatorSecrets } from '../../src/openshift/operator-secrets.js';
 import { stages } from '../stages.js';
+import { hasOperatorSecrets } from './assets/operator-secrets.js';
 import type { Session } from './declare.js';
 import { preview } from './preview.js';
 import { steps } from './steps.js';
@@ -45,6 +45,8 @@ export async function powerVs(session: Session): Promise<Platform> {
     tagger: async () => (await loadKinds()).ibmTagger(await ibm()),
     isIrreplaceable: (address) =>
       /^(ibm_pi_instance|ibm_is_vpc|ibm_pi_dhcp)\.|^ibm_resource_instance\.workspace$/.test(address),
+    irreplaceable: 'Machines, the workspace, the VPC and the machine network',
+    exportNeeds: '`IC_API_KEY` set and `jq` and `curl` installed',
     followsInputs: (type) => ['ibm_is_security_group_rule', 'ibm_resource_tag', 'ibm_is_lb_pool_member'].includes(type),
     isPassingFault,
   };

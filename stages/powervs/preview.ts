@@ -1,6 +1,6 @@
 import { regionOfZone } from '../../src/config/regions.js';
 import type { InstallConfig } from '../../src/config/types.js';
-import type { PowerVsFacts } from '../../src/openshift/facts.js';
+import type { PowerVsFacts } from '../../src/ibm/facts.js';
 import type { Session } from './declare.js';
 import { lookUpBorrowed } from './tasks/account.js';
 import { clusterOf } from './tasks/assets.js';

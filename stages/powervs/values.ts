@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { powerVsFacts } from '../../src/ibm/facts.js';
 import { operators } from '../../src/ibm/names.js';
 import { dnsAddition } from '../../src/ibm/private-zone.js';
-import { powerVsFacts } from '../../src/openshift/facts.js';
 
 /** Outputs may come from someone else's Terraform, and go on into URLs and arguments. */
 const word = z.string().regex(/^\w[\w .:/-]*$/, 'must be a name, ID or CRN');

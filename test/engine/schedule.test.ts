@@ -1,11 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lifecycleOverrides, selectedStages } from '../../src/cli/stage-flags.js';
-import { unboundSteps as steps } from '../../src/cli/unbound-steps.js';
 import { withExternalStages } from '../../src/engine/external.js';
 import { lifecyclesFor, schedule } from '../../src/engine/schedule.js';
 import { producersOf } from '../../src/engine/values.js';
+import { driver } from '../../stages/powervs/driver.js';
 import { stageNames, stages } from '../../stages/stages.js';
+
+const { steps } = driver;
 
 const stepsOf = (...names) => steps.filter(({ stage }) => names.includes(stage)).map(({ name }) => name);
 const foundation = stepsOf('iam', 'network', 'security');

@@ -1,17 +1,22 @@
 import { lstat, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Option } from 'commander';
 import { stringify } from 'yaml';
+import type { Offer, Questionnaire, Run } from '../../../stages/driver.js';
+import { loadDriver, type PlatformName, platformNames, platforms } from '../../../stages/platforms.js';
 import { parseInstallConfig } from '../../config/install-config.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../../errors.js';
 import { hasCode, ifPresent } from '../../files.js';
-import type { IbmCloud } from '../../ibm/cloud.js';
 import { once } from '../../once.js';
-import { type Answers, questions, regionFor, valueFor } from '../install-config/questions.js';
+import { flagOf, questionsWith, valueFor } from '../install-config/questions.js';
 import type { Invocation } from '../invocation.js';
 import { withPlace } from '../next-command.js';
-import { openAccount } from '../open-account.js';
-import { openState } from '../open-state.js';
+import { startRun } from '../open-account.js';
+import { localStore, openState } from '../open-state.js';
+import { platformOf } from '../platform.js';
 import { furnishSandbox, hasSandboxFlag, rememberSandbox, sandboxDirOf } from '../sandbox-link.js';
+
+type Answers = Record<string, string>;
 
 export async function createInstallConfig(invocation: Invocation): Promise<void> {
   const { options, reporter } = invocation;
@@ -21,7 +26,10 @@ export async function createInstallConfig(invocation: Invocation): Promise<void>
   });
   if (await ifPresent(lstat(path))) throw exists;
 
-  const text = configText(await collectAnswers(invocation));
+  const platform = await platformOf(options, localStore(options.dir));
+  refuseForeignFlags(flagsOf(invocation), platform);
+  const { questionnaire } = await loadDriver(platform);
+  const text = configText(questionnaire, await collectAnswers(invocation, questionnaire));
   for (const warning of parseInstallConfig(Buffer.from(text), path).warnings) reporter.say('warn', warning);
   await mkdir(options.dir, { recursive: true });
   if (hasSandboxFlag(options)) await becomeSandbox(invocation);
@@ -41,24 +49,51 @@ async function becomeSandbox(invocation: Invocation): Promise<void> {
   if (sandboxDir) await rememberSandbox(options, state, sandboxDir);
 }
 
+/** The platforms declare these flags, so `Options` does not know them. */
+const flagsOf = ({ options }: Invocation) => options as object as Partial<Answers>;
+
+function refuseForeignFlags(given: Partial<Answers>, platform: PlatformName): void {
+  for (const other of platformNames.filter((name) => name !== platform)) {
+    const flags = Object.keys(platforms[other].flags).map((flag) => new Option(flag));
+    const foreign = flags.find((flag) => given[flag.attributeName()] !== undefined);
+    if (!foreign) continue;
+    throw new InstallerError(ExitCode.config, `${foreign.long} is for ${other}, and the platform is ${platform}.`, {
+      next: `Leave it out, or pass --platform ${other}.`,
+    });
+  }
+}
+
 /** Flags are checked first, so that nobody answers questions in vain. */
-async function collectAnswers(invocation: Invocation): Promise<Answers> {
-  const names = Object.keys(questions) as (keyof Answers)[];
-  const missing = names.filter((name) => invocation.options[name] === undefined);
-  const answers = {} as Answers;
+async function collectAnswers(invocation: Invocation, questionnaire: Questionnaire): Promise<Answers> {
+  const flags = flagsOf(invocation);
+  const questions = Object.entries(questionsWith(questionnaire));
+  const missing = questions.filter(([name]) => flags[name] === undefined);
+  const answers: Answers = {};
   await allOrEveryError([
-    refuseWithoutTerminal(missing.map((name) => questions[name].flag)),
-    ...names.map(async (name) => {
-      const given = invocation.options[name];
-      if (given !== undefined) answers[name] = await valueFor(questions[name], given);
+    refuseWithoutTerminal(missing.map(([name]) => flagOf(name))),
+    ...questions.map(async ([name, question]) => {
+      const given = flags[name];
+      if (given !== undefined) answers[name] = await valueFor(flagOf(name), question, given);
     }),
   ]);
-  const account = once(() => logInForChoices(invocation));
-  for (const name of missing) {
+  const run = once(() => startForChoices(invocation));
+  for (const [name, question] of missing) {
     const { ask } = await import('../install-config/prompt.js');
-    answers[name] = await ask(questions[name], account, invocation.signal);
+    const offer = questionnaire.offers?.[name];
+    answers[name] = await ask(
+      flagOf(name),
+      question,
+      offer && (await choicesOf(offer, await run())),
+      invocation.signal,
+    );
   }
   return answers;
+}
+
+async function choicesOf({ list, ifNone }: Offer, run: Run): Promise<string[]> {
+  const choices = [...new Set(await list(run))].sort();
+  if (choices.length === 0) throw new InstallerError(ExitCode.config, ifNone);
+  return choices;
 }
 
 async function refuseWithoutTerminal(flags: string[]): Promise<void> {
@@ -68,26 +103,20 @@ async function refuseWithoutTerminal(flags: string[]): Promise<void> {
   });
 }
 
-async function logInForChoices(invocation: Invocation): Promise<IbmCloud> {
+async function startForChoices(invocation: Invocation): Promise<Run> {
   const state = await openState(invocation, { writes: false });
   const sandboxDir = await sandboxDirOf(invocation.options, state);
   if (sandboxDir) await furnishSandbox(invocation, sandboxDir);
-  return (await openAccount(invocation, state)).cloud;
+  return startRun(invocation, state);
 }
 
-/** The defaults that people most often change are written out. */
-function configText({ name, zone, resourceGroup, baseDomain, sshKeyFile, pullSecretFile }: Answers): string {
-  const pool = { architecture: 'ppc64le', replicas: 3 };
+function configText({ fields }: Questionnaire, answers: Answers): string {
+  const { name, baseDomain, sshKeyFile, pullSecretFile = '' } = answers;
   const config = {
     apiVersion: 'v1',
     metadata: { name },
     baseDomain,
-    publish: 'External',
-    credentialsMode: 'Manual',
-    platform: { powervs: { region: regionFor(zone)?.name, zone, powervsResourceGroup: resourceGroup } },
-    controlPlane: { name: 'master', ...pool },
-    compute: [{ name: 'worker', ...pool }],
-    networking: { machineNetwork: [{ cidr: '192.168.0.0/24' }] },
+    ...fields(answers),
     sshKey: sshKeyFile,
     pullSecret: JSON.stringify(JSON.parse(pullSecretFile)),
   };

@@ -1,4 +1,3 @@
-import { refuseUnsupported } from '../../../stages/powervs/topologies.js';
 import { retagHandedOver } from '../../engine/handed-over.js';
 import { saveOutline } from '../../engine/outline.js';
 import { refuseIfDestroying, runJobs } from '../../engine/run.js';
@@ -19,17 +18,24 @@ import { lifecycleOverrides, selectedStages } from '../stage-flags.js';
 
 export async function openForBuilding(invocation: Invocation): Promise<Site> {
   const site = await openSite(invocation, 'build');
-  refuseUnsupported(site.config);
+  site.driver.refuseUnsupported?.(site.config);
   await refuseIfDestroying(site);
   return site;
 }
 
-export async function build(site: Site, { options }: Invocation, request: Request): Promise<void> {
+/** `begin` runs once preflight has passed. */
+export async function build(
+  site: Site,
+  { options }: Invocation,
+  request: Request,
+  begin?: () => Promise<void>,
+): Promise<void> {
   const jobs = await schedule(site, request);
   const steps = jobs.map(({ step }) => step);
   const synced = jobs.filter(({ lifecycle, optional }) => lifecycle === 'sync' && !optional).map(({ step }) => step);
   await preflight(site, options, { steps, synced });
   await saveOutline(site.state, site.platform.steps);
+  await begin?.();
   if (options.restartBootstrap) await restartBootstrap(site, request.lifecycles);
   if (!request.bootstrapped && steps.some(({ name }) => name === 'ignition'))
     await renewOldIgnition(site, { asked: request.targets?.includes('ignition') ?? false });
@@ -71,7 +77,15 @@ export async function createCluster(invocation: Invocation): Promise<void> {
     );
   }
 
-  await build(site, invocation, { lifecycles, frozen, bootstrapped });
+  // The manifests are named since a stage may have no step to ask for them.
+  await build(site, invocation, { lifecycles, frozen, bootstrapped, targets: ['manifests'] }, () =>
+    selected.length ? state.mark('staged') : state.unmark('staged'),
+  );
+  if (lifecycles.cluster === 'sync') {
+    // New workers have yet to join.
+    if (site.addsWorkers) await state.unmark('install-complete');
+    await site.assets.saveConfig();
+  }
   const retired = platform.steps
     .filter(isStack)
     .filter(({ stage, afterBootstrap }) => bootstrapped && afterBootstrap && lifecycles[stage] === 'sync');

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { forgetDnsAdditions, notedDnsAdditions } from '../../../stages/powervs/tasks/private-dns.js';
+import type { Run } from '../../../stages/driver.js';
 import { assertInfraId } from '../../engine/clusters.js';
 import { ownStages } from '../../engine/external.js';
 import type { Kind } from '../../engine/kinds.js';
@@ -8,16 +8,15 @@ import { type Kept, survey } from '../../engine/survey.js';
 import { destroyEverything, sweepClean } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { readIfPresent } from '../../files.js';
-import { checkAccount } from '../../ibm/account.js';
-import { dnsAdditionKinds, powerVsKinds, type Scope } from '../../ibm/kinds/index.js';
-import { scopeInMetadata } from '../../ibm/metadata.js';
+import { once } from '../../once.js';
 import { metadataFile } from '../../openshift/layout.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import { confirm } from '../confirm.js';
-import { clearDirectory } from '../directory.js';
+import { clearDirectory, infraIdInMetadata } from '../directory.js';
 import type { Invocation } from '../invocation.js';
-import { openAccount } from '../open-account.js';
+import { accountOf, startRun } from '../open-account.js';
 import { openState } from '../open-state.js';
+import { driverOf, platformOf } from '../platform.js';
 import { table } from '../render/table.js';
 import { openSite } from '../site.js';
 import { selectedStages } from '../stage-flags.js';
@@ -36,6 +35,8 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
     return destroyWithoutState(invocation, state, stages);
 
   const { infraId } = identity;
+  // This refuses a flag that contradicts the state.
+  if (options.platform) await platformOf(options, state.store);
   const site = await openSite(invocation, options.dryRun ? 'survey' : 'operate', state);
   await site.platform.checkAccess();
   if (stages.length) await refuseIfNeeded(site, stages);
@@ -64,16 +65,24 @@ async function finishClearing(state: ClusterState): Promise<void> {
 
 /** With only an infrastructure ID, from the flag or from metadata.json. */
 async function destroyWithoutState(invocation: Invocation, state: ClusterState, stages: string[]): Promise<void> {
-  const { options, reporter, signal } = invocation;
-  const scope = await scopeWithoutState(invocation);
-  if (!scope && !stages.length && (await notedDnsAdditions(state)).length)
-    return destroyDnsAdditions(invocation, state);
+  const { options, reporter } = invocation;
+  const driver = await driverOf(options, state.store);
+  const run = once(() => startRun(invocation, state));
+  const target = await targetWithoutState(invocation);
+  const strays = target || stages.length ? undefined : await driver.strays?.(state, run);
+  if (strays) {
+    if (options.dryRun) return showSurvey(invocation, strays.kinds);
+    await confirm(invocation, `Remove the ${strays.what}?`);
+    await sweepAll(invocation, await run(), strays.kinds);
+    await strays.forget();
+    return reporter.summarize(`No cluster was built here, and its ${strays.what} are removed.`);
+  }
   const last = await state.store.read(lastDestroyedKey);
-  if (!scope && last) {
+  if (!target && last) {
     const message = `Cluster ${last} was destroyed earlier, and there has been no other here since.`;
     return options.dryRun ? reporter.result({ delete: [], keep: [] }, [message]) : reporter.summarize(message);
   }
-  if (!scope) {
+  if (!target) {
     throw new InstallerError(ExitCode.other, `${options.dir} has neither a cluster's state nor its ${metadataFile}.`, {
       next: 'Check --dir and --state. If the directory is lost, `installer list clusters` shows what to pass to `installer destroy cluster --infra-id ID --yes`.',
     });
@@ -84,34 +93,33 @@ async function destroyWithoutState(invocation: Invocation, state: ClusterState, 
       "--stage needs the cluster's state. Without it, only the whole cluster can be destroyed.",
     );
 
-  const { cloud, interval } = await openAccount(invocation, state);
-  await checkAccount(cloud, scope.dns?.instanceCrn);
-  const kinds = powerVsKinds(cloud, scope);
+  const { infraId, metadata } = target;
+  const { kinds, place } = await accountOf(driver, await run(), state).remainsOf(infraId, metadata);
   if (options.dryRun) return showSurvey(invocation, kinds);
-  await confirm(invocation, `Destroy all of cluster ${scope.infraId}?`);
-  await sweepClean({ emit: reporter.emit, pacing: { signal, interval, timeoutMs: options.timeout } }, kinds);
-  reporter.summarize(`Nothing of cluster ${scope.infraId} is left in account ${await cloud.accountId()}.`);
+  await confirm(invocation, `Destroy all of cluster ${infraId}?`);
+  await sweepAll(invocation, await run(), kinds);
+  reporter.summarize(`Nothing of cluster ${infraId} is left in ${place}.`);
 }
 
-/** An openshift-install that failed to make the manifests may have changed the private DNS all the same. */
-async function destroyDnsAdditions(invocation: Invocation, state: ClusterState): Promise<void> {
-  const { options, reporter, signal } = invocation;
-  const { cloud, interval } = await openAccount(invocation, state);
-  const kinds = dnsAdditionKinds(cloud, await notedDnsAdditions(state));
-  if (options.dryRun) return showSurvey(invocation, kinds);
-  await confirm(invocation, 'Remove what was added to the private DNS?');
-  await sweepClean({ emit: reporter.emit, pacing: { signal, interval, timeoutMs: options.timeout } }, kinds);
-  await forgetDnsAdditions(state);
-  reporter.summarize('No cluster was built here, and its additions to the private DNS are removed.');
+function sweepAll({ options, reporter }: Invocation, { signal, surroundings }: Run, kinds: Kind[]): Promise<void> {
+  const pacing = { signal, interval: surroundings.interval, timeoutMs: options.timeout };
+  return sweepClean({ emit: reporter.emit, pacing }, kinds);
 }
 
-async function scopeWithoutState({ options }: Invocation): Promise<Scope | undefined> {
+interface Target {
+  infraId: string;
+  metadata?: { path: string; content: Buffer };
+}
+
+async function targetWithoutState({ options }: Invocation): Promise<Target | undefined> {
   if (options.infraId) return { infraId: options.infraId };
   const path = join(options.dir, metadataFile);
   const content = await readIfPresent(path);
-  const scope = content && scopeInMetadata(content, path);
-  if (scope) assertInfraId(scope.infraId);
-  return scope;
+  if (!content) return undefined;
+  const infraId = infraIdInMetadata(content);
+  if (infraId === undefined) throw new InstallerError(ExitCode.config, `${path} is not JSON with an "infraID".`);
+  assertInfraId(infraId);
+  return { infraId, metadata: { path, content } };
 }
 
 async function showSurvey({ reporter }: Invocation, kinds: Kind[], stages?: string[]): Promise<void> {

@@ -25,8 +25,13 @@ async function existingStages(site: Site): Promise<string[]> {
     .filter((name) => recorded.includes(name) || ours.some(({ stage }) => stage === name));
 }
 
-export async function refuseIfNeeded(site: Site, stages: string[]): Promise<void> {
+/** A stage that a platform has no use for is as good as destroyed. */
+const withSteps = ({ ownPlatform }: Site, stages: string[]): string[] =>
+  stages.filter((name) => ownPlatform.steps.some(({ stage }) => stage === name));
+
+export async function refuseIfNeeded(site: Site, named: string[]): Promise<void> {
   const { platform } = site;
+  const stages = withSteps(site, named);
   const others = stages.filter((stage) => !ownStages(platform).includes(stage));
   if (others.length)
     throw new InstallerError(ExitCode.config, `Someone else made ${others.join(', ')}, and we never destroy that.`);
@@ -51,7 +56,7 @@ export function destroyStages(site: Site, stages: string[]): Promise<void> {
   return withLocks(site.state.store, names, locking, async () => {
     await refuseIfDestroying(site);
     await refuseIfNeeded(site, stages);
-    await destroyInOrder(site, stages);
+    await destroyInOrder(site, withSteps(site, stages));
   });
 }
 

@@ -1,8 +1,9 @@
 import { stageNames } from '../../../stages/stages.js';
 import { producersOf } from '../../engine/values.js';
 import type { Invocation } from '../invocation.js';
+import { localStore } from '../open-state.js';
+import { driverOf } from '../platform.js';
 import { table } from '../render/table.js';
-import { unboundSteps } from '../unbound-steps.js';
 
 interface Node {
   name: string;
@@ -14,7 +15,7 @@ interface Node {
 }
 
 export async function graph({ options, reporter }: Invocation): Promise<void> {
-  const platform = { steps: unboundSteps };
+  const platform = await driverOf(options, localStore(options.dir));
   const names = (values: readonly string[]): string[] => producersOf(platform, values).map(({ name }) => name);
   const nodes = platform.steps.map(({ name, kind, stage, description, inputs, follows }) => ({
     ...{ name, kind, stage: stage ?? null, description },
@@ -43,11 +44,13 @@ function asMermaid(nodes: Node[]): string[] {
   return [
     'flowchart TD',
     ...shapes(null),
-    ...stageNames.flatMap((stage) => [
-      `  subgraph stage_${id(stage)}["${stage}"]`,
-      ...shapes(stage).map((line) => `  ${line}`),
-      '  end',
-    ]),
+    ...stageNames
+      .filter((stage) => shapes(stage).length > 0)
+      .flatMap((stage) => [
+        `  subgraph stage_${id(stage)}["${stage}"]`,
+        ...shapes(stage).map((line) => `  ${line}`),
+        '  end',
+      ]),
     ...nodes.flatMap(({ name, needs, follows }) => [
       ...needs.map((step) => `  ${id(step)} --> ${id(name)}`),
       ...follows.map((step) => `  ${id(step)} -.-> ${id(name)}`),

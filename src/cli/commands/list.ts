@@ -1,13 +1,14 @@
 import prettyMs from 'pretty-ms';
-import { listClusters } from '../../ibm/clusters.js';
 import type { Invocation } from '../invocation.js';
-import { openAccount } from '../open-account.js';
+import { accountOf, startRun } from '../open-account.js';
 import { openState } from '../open-state.js';
+import { driverOf } from '../platform.js';
 import { table } from '../render/table.js';
 
 export async function listClustersCommand(invocation: Invocation): Promise<void> {
-  const { cloud } = await openAccount(invocation, await openState(invocation, { writes: false }));
-  const clusters = await listClusters(cloud);
+  const state = await openState(invocation, { writes: false });
+  const driver = await driverOf(invocation.options, state.store);
+  const clusters = await accountOf(driver, await startRun(invocation, state), state).listClusters();
   const rows = clusters.map(({ infraId, createdAt, resources }) => {
     const count = (kind: string): number => resources.filter((resource) => resource.kind === kind).length;
     const kinds = [...new Set(resources.map(({ kind }) => kind))].map((kind) => `${count(kind)} ${kind}`);

@@ -1,4 +1,3 @@
-import { refuseUnsupported } from '../../../stages/powervs/topologies.js';
 import { planStacks, type StackPlan } from '../../engine/plan.js';
 import { refuseIfDestroying } from '../../engine/run.js';
 import { lifecyclesFor } from '../../engine/schedule.js';
@@ -13,7 +12,7 @@ export async function plan(invocation: Invocation): Promise<void> {
   const { options, reporter } = invocation;
   const selected = selectedStages(options);
   const site = await openSite(invocation, 'preview');
-  refuseUnsupported(site.config);
+  site.driver.refuseUnsupported?.(site.config);
   await refuseIfDestroying(site);
   if (await site.state.identity()) await site.platform.checkAccess();
   const lifecycles = lifecyclesFor(site.platform.stages, [], lifecycleOverrides(options, site.settings));

@@ -20,7 +20,7 @@ export async function status(invocation: Invocation): Promise<void> {
   if (await state.store.read(sshAccessKey)) reporter.say('warn', openPortWarning());
 
   const found = await statusOf(state, allStages);
-  const next = nextCommand(found);
+  const next = nextCommand(found, { staged: await state.has('staged') });
   const { infraId, phase, bootstrap, stages, locks } = found;
   reporter.result({ ...found, next }, [
     ...table([
@@ -35,12 +35,15 @@ export async function status(invocation: Invocation): Promise<void> {
   ]);
 }
 
-function nextCommand({ phase, bootstrap, stages }: Status): string | null {
+/** `staged` if the last `create cluster` named its stages. */
+function nextCommand({ phase, bootstrap, stages }: Status, { staged }: { staged: boolean }): string | null {
   const unfinished = stages.find(({ status }) => ['pending', 'incomplete', 'running'].includes(status));
+  const build = `installer create cluster${staged ? ` --stage ${unfinished?.name}` : ''}`;
   if (phase === 'new') return 'installer create cluster';
   if (phase === 'destroying') return 'installer destroy cluster';
-  if (phase === 'building') return `installer create cluster --stage ${unfinished?.name}`;
+  if (phase === 'building') return build;
   if (phase === 'bootstrapping') return 'installer wait-for bootstrap-complete';
   if (bootstrap !== 'destroyed') return 'installer destroy bootstrap';
+  if (unfinished?.status === 'incomplete') return build;
   return phase === 'installing' ? 'installer wait-for install-complete' : null;
 }

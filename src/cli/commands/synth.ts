@@ -14,6 +14,8 @@ export async function synth(invocation: Invocation): Promise<void> {
   const stacks = site.ownPlatform.steps
     .filter(isStack)
     .filter(({ stage }) => selected.length === 0 || selected.includes(stage));
+  if (stacks.length === 0)
+    return invocation.reporter.summarize(`Nothing to export: no stack is in ${selected.join(', ')}.`);
   const exporting = { ...site, platform: site.ownPlatform };
   await refuseOverwriting(site, out);
   // The names in the stacks come from the manifests.

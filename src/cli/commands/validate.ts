@@ -5,12 +5,13 @@ import { openSite, type Site } from '../site.js';
 export async function validate(invocation: Invocation): Promise<void> {
   const { offline = false } = invocation.options;
   const site = await openSite(invocation, offline ? 'check' : 'preview');
-  const { domain, platform, publish, controlPlane, compute, machineNetwork } = site.config;
+  const { domain, publish, controlPlane, compute, machineNetwork } = site.config;
+  const { fields, place } = site.driver.describe(site.config);
   const warnings = [...site.config.warnings, ...(offline ? [] : await checkAccount(site, invocation))];
-  const cluster = { domain, publish, zone: platform.zone, machineNetwork, controlPlane, compute };
+  const cluster = { domain, publish, ...fields, machineNetwork, controlPlane, compute };
   const caveat = warnings.length ? ' with the warnings above' : '';
   invocation.reporter.result({ valid: true, offline, cluster, settings: site.settings, warnings }, [
-    `The config is valid${offline ? '' : ', and preflight has passed'}${caveat}: ${domain} in ${platform.zone}, ${publish}, on ${machineNetwork}, with ${controlPlane.replicas} control plane and ${compute.replicas} worker machines.`,
+    `The config is valid${offline ? '' : ', and preflight has passed'}${caveat}: ${domain} in ${place}, ${publish}, on ${machineNetwork}, with ${controlPlane.replicas} control plane and ${compute.replicas} worker machines.`,
   ]);
 }
 

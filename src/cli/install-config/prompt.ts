@@ -1,25 +1,28 @@
 import input from '@inquirer/input';
 import select from '@inquirer/select';
+import type { Question } from '../../../stages/driver.js';
 import { ExitCode, InstallerError, messageOf } from '../../errors.js';
-import type { IbmCloud } from '../../ibm/cloud.js';
-import { type Question, valueFor } from './questions.js';
+import { valueFor } from './questions.js';
 
 const looksSecret = /[{"]|-----|^(ssh|ecdsa|sk)-\S+ /;
 
-/** Asks on the terminal until the answer is good. */
-export async function ask(question: Question, account: () => Promise<IbmCloud>, signal: AbortSignal): Promise<string> {
-  const { flag, label: message, offer, isFile } = question;
+/** Asks on the terminal until the answer is good. With `choices`, it is one of those. */
+export async function ask(
+  flag: string,
+  question: Question,
+  choices: string[] | undefined,
+  signal: AbortSignal,
+): Promise<string> {
+  const { label: message, isFile } = question;
   const context = { output: process.stderr, signal };
   const validate = (answer: string): Promise<true | string> =>
-    valueFor(question, answer).then(
+    valueFor(flag, question, answer).then(
       () => true,
       (error) => messageOf(error).replace(`${flag}: `, ''),
     );
   const transformer = (typed: string): string => (isFile && looksSecret.test(typed) ? '(hidden: give a path)' : typed);
   try {
-    if (!offer) return await valueFor(question, await input({ message, validate, transformer }, context));
-    const choices = [...new Set(await offer.list(await account()))].sort();
-    if (choices.length === 0) throw new InstallerError(ExitCode.config, offer.ifNone);
+    if (!choices) return await valueFor(flag, question, await input({ message, validate, transformer }, context));
     return await select<string>({ message, choices, pageSize: 12 }, context);
   } catch (error) {
     // A prompt reads Ctrl-C as a key, so no signal arrives.

@@ -1,69 +1,24 @@
 import { homedir } from 'node:os';
-import type * as z from 'zod';
+import type { Question, Questionnaire } from '../../../stages/driver.js';
 import { pullSecret, sshKey } from '../../config/credentials.js';
-import { text } from '../../config/fields.js';
 import { baseDomain, clusterName } from '../../config/install-config.js';
-import { zoneName } from '../../config/platform.js';
 import { readUserFile } from '../../config/read-file.js';
-import { type Region, regionNamed, regionOfZone, stemOfZone } from '../../config/regions.js';
 import { decodeText } from '../../config/yaml-file.js';
 import { ExitCode, InstallerError } from '../../errors.js';
-import type { IbmCloud } from '../../ibm/cloud.js';
 
-export interface Question {
-  flag: string;
-  label: string;
-  /** What the answer must be, or the content of the file that it names. */
-  schema: z.ZodType<string>;
-  isFile?: true;
-  /** What the account has to choose from. */
-  offer?: { list(cloud: IbmCloud): Promise<string[]>; ifNone: string };
-}
+/** By their flags' names in camel case, in the order that they are asked. */
+export const questionsWith = ({ questions }: Questionnaire): Record<string, Question> => ({
+  name: { label: 'Cluster name', schema: clusterName },
+  ...questions,
+  baseDomain: { label: 'Base domain', schema: baseDomain },
+  sshKeyFile: { label: 'Path of your SSH public key', schema: sshKey, isFile: true },
+  pullSecretFile: { label: 'Path of your pull secret', schema: pullSecret, isFile: true },
+});
 
-/** Also for a zone that is newer than the table. */
-export const regionFor = (zone: string): Region | undefined => regionOfZone(zone) ?? regionNamed(stemOfZone(zone));
-
-/** By their flags' names in `Options`, in the order that they are asked. */
-export const questions = {
-  name: { flag: '--name', label: 'Cluster name', schema: clusterName },
-  zone: {
-    flag: '--zone',
-    label: 'Power VS zone',
-    schema: zoneName.refine(regionFor, 'is in no region that the installer knows'),
-    offer: {
-      list: async (cloud) => (await cloud.zones.usable()).filter(regionFor),
-      ifNone: 'IBM Cloud lists no active zone with a Power Edge Router.',
-    },
-  },
-  resourceGroup: {
-    flag: '--resource-group',
-    label: 'Resource group',
-    schema: text,
-    offer: {
-      list: (cloud) => cloud.resources.groupNames(),
-      ifNone: 'The API key can see no resource group. Give it the Viewer role on one.',
-    },
-  },
-  baseDomain: {
-    flag: '--base-domain',
-    label: 'Base domain',
-    schema: baseDomain,
-    offer: {
-      async list(cloud) {
-        const instances = (await cloud.resources.instances('internet-svcs')).filter(({ state }) => state === 'active');
-        return (await Promise.all(instances.map(({ crn }) => cloud.cis.zones(crn)))).flat().map(({ name }) => name);
-      },
-      ifNone: 'The account has no DNS zone in Cloud Internet Services. Add your domain there.',
-    },
-  },
-  sshKeyFile: { flag: '--ssh-key-file', label: 'Path of your SSH public key', schema: sshKey, isFile: true },
-  pullSecretFile: { flag: '--pull-secret-file', label: 'Path of your pull secret', schema: pullSecret, isFile: true },
-} satisfies Record<string, Question>;
-
-export type Answers = Record<keyof typeof questions, string>;
+export const flagOf = (name: string): string => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** The value for the config. No error repeats a path, which may be the secret itself, pasted by mistake. */
-export async function valueFor({ flag, schema, isFile }: Question, answer: string): Promise<string> {
+export async function valueFor(flag: string, { schema, isFile }: Question, answer: string): Promise<string> {
   const refuse = (problem: string): never => {
     throw new InstallerError(ExitCode.config, `${flag}: ${problem}.`);
   };

@@ -104,7 +104,7 @@ export function refuseSurprises(
     ),
     {
       next: irreplaceable
-        ? 'Undo the change. Machines, the workspace, the VPC and the machine network change only by `installer destroy cluster`.'
+        ? `Undo the change. ${platform.irreplaceable} change only by \`installer destroy cluster\`.`
         : 'Undo the change, or accept it with --allow-replace.',
     },
   );

@@ -1,9 +1,9 @@
 import type { Attributes } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
-import { isSharedImageName } from '../../openshift/shared-image.js';
 import { isRunning } from '../api/power.js';
 import type { Instance } from '../api/resources.js';
 import { isStillOpening } from '../new-workspace.js';
+import { isSharedImageName } from '../shared-image.js';
 import { type Account, emptyIfGone, type PowerItem, type PowerList } from './account.js';
 import { isNameless, judgeIfNameless } from './nameless-dhcp.js';
 import type { Cluster } from './ownership.js';

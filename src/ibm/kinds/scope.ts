@@ -1,4 +1,4 @@
-import type { PowerVsFacts } from '../../openshift/facts.js';
+import type { PowerVsFacts } from '../facts.js';
 import { operators, ownNames } from '../names.js';
 import type { DnsAddition } from '../private-zone.js';
 

@@ -1,8 +1,8 @@
 import type { InstallConfig } from '../../config/types.js';
-import type { PowerVsFacts } from '../../openshift/facts.js';
 import type { Problem, Work } from '../../preflight.js';
 import type { Borrowed } from '../borrowed.js';
 import type { IbmCloud } from '../cloud.js';
+import type { PowerVsFacts } from '../facts.js';
 
 /** The cluster that is about to be built, or built further. */
 export interface Subject extends Work {

@@ -1,53 +1,35 @@
 import ipaddr from 'ipaddr.js';
-import type { Status } from '../../../src/engine/status.js';
+import {
+  absentMachine,
+  apply,
+  expiredCertificates,
+  healthyInfrastructure,
+  restart,
+  statusOf,
+  unfinishedStages,
+  unknownCause,
+} from '../../../src/gather/causes.js';
+import type { Cause, Symptoms } from '../../../src/gather/findings.js';
 import type { Rule } from '../../../src/ibm/api/vpc.js';
 import { ownNames } from '../../../src/ibm/names.js';
 import { pools } from '../pools.js';
 import type { Cluster } from '../values.js';
 import { addressOf, type BalancerState, type Evidence } from './evidence.js';
 
-export interface Cause {
-  problem: string;
-  next: string;
-}
-
-export interface Case {
+export interface Case extends Symptoms {
   cluster: Pick<Cluster, 'infraId' | 'domain' | 'machineNetwork' | 'publicBalancerName' | 'privateBalancerName'> & {
     masters: { name: string }[];
   };
-  stages: Status['stages'];
   evidence: Evidence;
-  /** What the cluster's API says is missing, or why it does not answer. */
-  waitingFor: string;
-  now: Date;
 }
 
-const apply = (stage: string): string => `Run \`installer create cluster --stage ${stage}\`.`;
-const restart = 'Run `installer create cluster --restart-bootstrap`.';
 const readNodeLogs = 'Read the node logs: `installer gather bootstrap --ssh-from CIDR`.';
 
 /** Why bootstrap is not complete, most likely first. Health is a symptom, so it counts only if nothing else is wrong. */
 export function likelyCauses(subject: Case): [Cause, ...Cause[]] {
-  const [first, ...rest] = [certificates, machines, stages, transit, balancers].flatMap((check) => check(subject));
-  return first ? [first, ...rest] : [symptom(subject)];
-}
-
-function certificates({ evidence: { certificatesExpire }, now }: Case): Cause[] {
-  if (!certificatesExpire || certificatesExpire > now) return [];
-  return [
-    { problem: `The certificates in bootstrap.ign expired at ${certificatesExpire.toISOString()}.`, next: restart },
-  ];
-}
-
-const statusOf = ({ stages }: Case, stage: string) => stages.find(({ name }) => name === stage)?.status;
-
-function stages({ stages }: Case): Cause[] {
-  return stages
-    .filter(({ status }) => status === 'pending' || status === 'incomplete')
-    .map(({ name, status }) => ({
-      problem: `Stage ${name} ${status === 'pending' ? 'has not been applied' : 'did not finish'}.`,
-      next: apply(name),
-    }));
+  const checks = [expiredCertificates, machines, unfinishedStages, transit, balancers];
+  const [first, ...rest] = checks.flatMap((check) => check(subject));
+  return first ? [first, ...rest] : [unknownCause(subject) ?? symptom(subject)];
 }
 
 function expectedMachines({ cluster }: Case): { name: string; stage: string }[] {
@@ -61,12 +43,7 @@ function machines(subject: Case): Cause[] {
     if (!evidence.machines || statusOf(subject, stage) === 'pending') return [];
     const machine = evidence.machines.find((each) => each.name === name);
     const cause = (what: string, next: string): Cause[] => [{ problem: `Machine ${name} ${what}.`, next }];
-    if (!machine && statusOf(subject, stage) === 'removed')
-      return cause(
-        'was destroyed before the cluster could do without it',
-        'Start again with `installer destroy cluster`.',
-      );
-    if (!machine) return cause('does not exist', apply(stage));
+    if (!machine) return [absentMachine(subject, { name, stage })];
     if (machine.status === 'ERROR')
       return cause(`is in ERROR${machine.fault ? ` (${machine.fault})` : ''}`, apply(stage));
     if (machine.status !== 'ACTIVE')
@@ -158,11 +135,6 @@ function passes({ protocol, port_min, port_max, remote }: Rule, port: number, pe
 /** The infrastructure is right as far as it could be read, so the pools show how far the machines have come. */
 function symptom(subject: Case): Cause {
   const { evidence, cluster, waitingFor } = subject;
-  if (evidence.unreadable.length)
-    return {
-      problem: `Unknown, as some of the cloud could not be read (${evidence.unreadable[0]}).`,
-      next: 'Run `installer gather bootstrap` again.',
-    };
   const members = evidence.balancers
     ?.flatMap(({ pools }) => pools)
     .filter(({ name }) => pools.some((pool) => pool.name === name))
@@ -189,8 +161,5 @@ function symptom(subject: Case): Cause {
       problem: `The control plane has not come up on ${unhealthy.join(', ')}. Still waiting for ${waitingFor}`,
       next: readNodeLogs,
     };
-  return {
-    problem: `The infrastructure is healthy. Still waiting for ${waitingFor}`,
-    next: 'Check that this host can reach the API, and run `installer wait-for bootstrap-complete`.',
-  };
+  return healthyInfrastructure(subject);
 }

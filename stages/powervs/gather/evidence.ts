@@ -1,6 +1,6 @@
 import type { Installation } from '../../../src/engine/installation.js';
 import { readValues } from '../../../src/engine/values.js';
-import { messageOf } from '../../../src/errors.js';
+import { type CommonEvidence, readerInto } from '../../../src/gather/findings.js';
 import type { Rule, VpcClient } from '../../../src/ibm/api/vpc.js';
 import type { IbmCloud } from '../../../src/ibm/cloud.js';
 import { recordsNamed } from '../../../src/ibm/kinds/dns-services.js';
@@ -29,17 +29,14 @@ export interface BalancerState {
   pools: { name: string; members: { address?: string | undefined; port: number; health?: string | undefined }[] }[];
 }
 
-/** What the cloud has now. A part that could not be read is absent, which is not the same as empty. */
-export interface Evidence {
+/** What the cloud has now. */
+export interface Evidence extends CommonEvidence {
   machines?: MachineState[];
   leases?: { address: string; mac: string }[];
   balancers?: BalancerState[];
   records?: { name: string; content: string }[];
   connections?: { gateway: string; network: 'VPC' | 'workspace'; status: string }[];
-  /** Only if that is soon, or past. */
-  certificatesExpire?: Date;
   urlHasExpired?: boolean;
-  unreadable: string[];
 }
 
 const wanted = ['cluster', 'workspace_guid', 'workspace_crn', 'vpc_id', 'dhcp_id', 'bootstrap_pointer'] as const;
@@ -47,18 +44,11 @@ export type Known = Partial<Pick<Values, (typeof wanted)[number]>>;
 
 export const knownValues = (subject: Subject): Promise<Known> => readValues(subject, wanted, { lastKnown: true });
 
-/** Reads as much as it can: the failure that is being looked into may well break some of these calls. */
 export async function collectEvidence({ ibm, assets }: Subject, cluster: Cluster, known: Known): Promise<Evidence> {
   const { workspace_guid: guid, dhcp_id: dhcpId, bootstrap_pointer: pointer } = known;
   const evidence: Evidence = { unreadable: [] };
   const power = async () => (guid ? (await ibm()).power({ guid, zone: cluster.zone }) : undefined);
-  async function read<Part extends keyof Evidence>(part: Part, get: () => Promise<Evidence[Part]>): Promise<void> {
-    try {
-      evidence[part] = await get();
-    } catch (error) {
-      evidence.unreadable.push(`${part}: ${messageOf(error)}`);
-    }
-  }
+  const read = readerInto(evidence);
 
   await Promise.all([
     read('machines', async () =>

@@ -1,7 +1,7 @@
 import type { TerraformStack } from 'cdktf';
 import { PiInstance } from '../../../src/bindings/generated/providers/ibm/pi-instance/index.js';
 import { storageType } from '../../../src/ibm/api/power.js';
-import type { Machine } from '../../../src/openshift/facts.js';
+import type { Machine } from '../../../src/ibm/facts.js';
 import type { Values } from '../values.js';
 
 export type Placement = 'workspace_guid' | 'image_id' | 'ssh_key_name' | 'machine_network_id';

@@ -1,19 +1,18 @@
 import { regionNamed } from '../../../src/config/regions.js';
 import type { InstallConfig } from '../../../src/config/types.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
-import type { PowerVsFacts } from '../../../src/openshift/facts.js';
+import type { PowerVsFacts } from '../../../src/ibm/facts.js';
+import { isSharedImageName } from '../../../src/ibm/shared-image.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
-import { endpointNamesIn } from '../../../src/openshift/read-facts.js';
-import { isSharedImageName } from '../../../src/openshift/shared-image.js';
+import { ignitionFor, ignitionTask, manifestsTask } from '../../asset-tasks.js';
+import { endpointNamesIn } from '../assets/read-facts.js';
 import { task } from '../declare.js';
 import { endpointGatewaysFor, isDisconnected, refuseCutOff } from '../topologies.js';
 import type { Cluster } from '../values.js';
 
 export const manifests = task({
-  name: 'manifests',
-  description: 'Make the manifests, which fix the infrastructure ID',
-  always: true,
+  ...manifestsTask,
   inputs: ['resource_group_id', 'private_dns_additions'],
   outputs: ['cluster'],
   async run(_, { assets, config, settings }) {
@@ -49,14 +48,11 @@ export function clusterOf(facts: PowerVsFacts, config: InstallConfig): Cluster {
 }
 
 export const ignition = task({
-  name: 'ignition',
-  description: 'Make the Ignition configs (`installer create ignition-configs`). Their certificates last 24 hours',
-  always: true,
+  ...ignitionTask,
   inputs: ['cluster', 'operator_key_ids'],
   outputs: ['ignition_hash', 'master_ignition'],
-  async run(_, { assets, state }) {
-    const inUse = Boolean((await state.record('bootstrap')) ?? (await state.record('cluster')));
-    const files = await assets.ensureIgnition({ inUse });
+  async run(_, session) {
+    const files = await ignitionFor(session, ['bootstrap', 'cluster']);
     return {
       ignition_hash: ignitionHash(fileIn(files, 'bootstrap.ign')),
       master_ignition: fileIn(files, 'master.ign').toString(),

@@ -2,7 +2,7 @@ import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { operators, ownNames } from '../../../src/ibm/names.js';
 import { saveBundle } from '../../../src/openshift/files.js';
 import { assetKeys } from '../../../src/openshift/layout.js';
-import { operatorSecret } from '../../../src/openshift/operator-secrets.js';
+import { operatorSecret } from '../assets/operator-secrets.js';
 import { task } from '../declare.js';
 
 /** Terraform would keep the keys in its state. */

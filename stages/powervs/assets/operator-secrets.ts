@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { type Capability, isEnabled } from '../config/capabilities.js';
-import { ExitCode, InstallerError, listed } from '../errors.js';
-import { type Files, selectFiles } from './files.js';
-import { objectsIn, readManifest } from './manifests.js';
+import { type Capability, isEnabled } from '../../../src/config/capabilities.js';
+import { ExitCode, InstallerError, listed } from '../../../src/errors.js';
+import { type Files, selectFiles } from '../../../src/openshift/files.js';
+import { objectsIn, readManifest } from '../../../src/openshift/manifests.js';
 
 /** Where each operator looks for its API key. */
 const secrets = {

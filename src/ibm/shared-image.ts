@@ -1,6 +1,6 @@
 import { parseAllDocuments, visit } from 'yaml';
+import type { Files } from '../openshift/files.js';
 import type { PowerVsFacts } from './facts.js';
-import type { Files } from './files.js';
 
 /** From `rhcos-9-8-20260428-0-ppc64le-powervs.ova.gz` it makes `shared-rhcos-9-8-20260428-0`. */
 export function sharedImageName({ object }: PowerVsFacts['bootImage']): string {

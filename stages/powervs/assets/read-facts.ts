@@ -1,10 +1,10 @@
 import { parse as parseIni } from 'ini';
 import * as z from 'zod';
-import type { InstallConfig } from '../config/types.js';
-import { ExitCode, InstallerError } from '../errors.js';
-import { type PowerVsFacts, powerVsFacts } from './facts.js';
-import type { Files } from './files.js';
-import { checked, infraIdIn, infrastructurePath, readManifest } from './manifests.js';
+import type { InstallConfig } from '../../../src/config/types.js';
+import { ExitCode, InstallerError } from '../../../src/errors.js';
+import { type PowerVsFacts, powerVsFacts } from '../../../src/ibm/facts.js';
+import type { Files } from '../../../src/openshift/files.js';
+import { checked, infraIdIn, infrastructurePath, readManifest } from '../../../src/openshift/manifests.js';
 
 const named = z.object({ name: z.string() });
 

@@ -1,8 +1,12 @@
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { pointerTo } from '../../src/openshift/ignition.js';
-import { hasOperatorSecrets, operatorSecret, withOperatorSecrets } from '../../src/openshift/operator-secrets.js';
 import { parseIgnition } from '../../src/sandbox/cluster/ignition.js';
+import {
+  hasOperatorSecrets,
+  operatorSecret,
+  withOperatorSecrets,
+} from '../../stages/powervs/assets/operator-secrets.js';
 
 test('the pointer repeats no entry, which Ignition would refuse', () => {
   const proxy = { httpsProxy: 'http://proxy.example.com', noProxy: 'a.example.com,b.example.com,a.example.com' };

@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Driver } from '../../stages/driver.js';
+import { defaultPlatform, loadDriver, type PlatformName, platformAmong } from '../../stages/platforms.js';
+import { readUserFile } from '../config/read-file.js';
+import { parseYamlFile } from '../config/yaml-file.js';
+import { ExitCode, InstallerError } from '../errors.js';
+import { parseJson } from '../json.js';
+import { assetKeys, metadataFile } from '../openshift/layout.js';
+import type { Store } from '../state/store.js';
+import type { Options } from './options.js';
+
+/** For a command that needs no config: the directory's platform if it has one, and otherwise that of `--platform`. */
+export async function platformOf({ dir, platform: asked }: Options, store: Store): Promise<PlatformName> {
+  const read = (name: string) => readUserFile(join(dir, name)).catch(() => undefined);
+  const own =
+    platformIn(await store.read(assetKeys.config)) ??
+    platformAmong(parseJson((await read(metadataFile)) ?? '', z.looseObject({}))) ??
+    platformIn(await read('install-config.yaml'));
+  if (!own || !asked || own === asked) return own ?? asked ?? defaultPlatform;
+  throw new InstallerError(
+    ExitCode.config,
+    `--platform is ${asked}, and ${dir} is the directory of a ${own} cluster.`,
+    {
+      next: 'Leave --platform out, or pass another --dir.',
+    },
+  );
+}
+
+export const driverOf = async (options: Options, store: Store): Promise<Driver> =>
+  loadDriver(await platformOf(options, store));
+
+/** A config that cannot be read says nothing, and must not stand in the way of these commands. */
+function platformIn(source: Buffer | undefined): PlatformName | undefined {
+  try {
+    const { data } = parseYamlFile(source ?? new Uint8Array(), 'install-config.yaml');
+    return platformAmong(z.object({ platform: z.unknown() }).safeParse(data).data?.platform);
+  } catch (error) {
+    if (error instanceof InstallerError) return undefined;
+    throw error;
+  }
+}

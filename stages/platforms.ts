@@ -1,0 +1,34 @@
+import type { Driver } from './driver.js';
+
+export interface Entry {
+  title: string;
+  /** Those that answer its questions in `create install-config`, with their help. */
+  flags: Record<string, string>;
+  load(): Promise<{ driver: Driver<unknown> }>;
+}
+
+/** The only place that names the platforms, by their keys under `platform` in install-config.yaml. */
+export const platforms = {
+  powervs: {
+    title: 'IBM Power VS',
+    flags: {
+      '--zone <zone>': 'the Power VS zone, such as dal10',
+      '--resource-group <name>': 'an existing resource group',
+    },
+    load: () => import('./powervs/driver.js'),
+  },
+} satisfies Record<string, Entry>;
+
+export type PlatformName = keyof typeof platforms;
+export const platformNames = Object.keys(platforms) as PlatformName[];
+export const defaultPlatform: PlatformName = 'powervs';
+
+/** A driver is only ever given its own platform's config, which the types cannot show. */
+export const loadDriver = async (name: PlatformName): Promise<Driver> =>
+  (await platforms[name].load()).driver as Driver;
+
+/** The platform that an object has a section for. Go's JSON decoding takes keys in any case. */
+export function platformAmong(sections: unknown): PlatformName | undefined {
+  const keys = Object.keys(sections ?? {}).map((key) => key.toLowerCase());
+  return platformNames.find((name) => keys.includes(name));
+}
