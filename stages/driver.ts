@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { InstallConfig, Settings } from '../src/config/types.js';
+import type { CommonConfig, Settings } from '../src/config/types.js';
 import type { ClusterSummary } from '../src/engine/clusters.js';
 import type { Installation, Platform } from '../src/engine/installation.js';
 import type { Kind } from '../src/engine/kinds.js';
@@ -17,11 +17,13 @@ import type { Pace } from '../src/wait.js';
  * All that the commands know of a platform. Each has steps called `manifests`, `ignition`, `bootstrap`,
  * `load-balancers` and `cluster`. Loading a driver loads neither CDKTF nor a client.
  */
-export interface Driver<Config = InstallConfig, Facts = unknown> {
+export interface Driver<Config = CommonConfig, Facts = unknown> {
   /** Every step that any of its clusters has, for names and edges alone. */
   steps: readonly Step[];
   landmarks: Landmarks;
   questionnaire: Questionnaire;
+  /** The way to its machines' SSH must be opened, which takes `--ssh-from`. */
+  opensSsh?: true;
 
   /** For `validate`: fields for its JSON, and the words after "<domain> in". */
   describe(config: Config): { fields: Record<string, unknown>; place: string };

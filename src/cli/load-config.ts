@@ -6,7 +6,7 @@ import { stageNames } from '../../stages/stages.js';
 import { parseInstallConfig } from '../config/install-config.js';
 import { readUserFile } from '../config/read-file.js';
 import { parseSettings } from '../config/settings.js';
-import type { InstallConfig, Settings } from '../config/types.js';
+import type { CommonConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import { assetKeys } from '../openshift/layout.js';
 import { configCopyIn, configCopyPath } from '../openshift/manifests.js';
@@ -14,7 +14,7 @@ import { findReadyMade } from '../openshift/ready-made.js';
 import type { ClusterState } from '../state/cluster-state.js';
 
 export interface LoadedConfig {
-  config: InstallConfig;
+  config: CommonConfig;
   source: Buffer;
   driver: Driver;
   addsWorkers?: boolean;
@@ -57,7 +57,7 @@ export async function findConfig(
   if (!compare) return { ...fixed, config };
 
   // openshift-install's own copy has its defaults filled in, so only the essentials compare with that.
-  const view = fixed.config.document.pullSecret ? ({ document }: InstallConfig) => document : essentials;
+  const view = fixed.config.document.pullSecret ? ({ document }: CommonConfig) => document : essentials;
   const changed = differingFields(view(config), view(users.config), []);
   const addsWorkers = config.compute.replicas > fixed.config.compute.replicas;
   if (changed.length === 0) return amended ? { ...users, config, addsWorkers } : fixed;
@@ -83,7 +83,7 @@ async function parsed(source: Buffer, name: string, how?: { fromAssets: boolean 
   return { config, source, driver: await loadDriver(platformAmong(config.document.platform) ?? defaultPlatform) };
 }
 
-function essentials({ domain, publish, machineNetwork, controlPlane, compute, platform }: InstallConfig): object {
+function essentials({ domain, publish, machineNetwork, controlPlane, compute, platform }: CommonConfig): object {
   return {
     domain,
     publish,

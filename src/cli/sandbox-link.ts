@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
-import type { InstallConfig, Settings } from '../config/types.js';
+import type { CommonConfig, InstallConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { toJson } from '../json.js';
 import type { Sandbox } from '../sandbox/host/client.js';
@@ -52,12 +52,12 @@ export async function rememberSandbox(options: GlobalOptions, state: ClusterStat
 export async function joinSandbox(
   { options, reporter, defer }: Invocation,
   dir: string,
-  config?: InstallConfig,
+  config?: CommonConfig,
   { apiAllowedCidrs }: Partial<Settings> = {},
 ): Promise<Sandbox> {
   const { connectSandbox } = await import('../sandbox/host/client.js');
   const existing = config && {
-    ...config.platform,
+    ...(config as InstallConfig).platform,
     baseDomain: config.baseDomain,
     publish: config.publish,
     apiAllowedCidrs,

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Binding, Driver } from '../../stages/driver.js';
-import type { InstallConfig, Settings } from '../config/types.js';
+import type { CommonConfig, Settings } from '../config/types.js';
 import { withExternalStages } from '../engine/external.js';
 import type { Installation, Platform } from '../engine/installation.js';
 import { allOrEveryError } from '../errors.js';
@@ -25,7 +25,7 @@ import { cacheDir, realCloud, runOf } from './surroundings.js';
 /** An install directory, wired to its cloud. */
 export interface Site extends Installation {
   dir: string;
-  config: InstallConfig;
+  config: CommonConfig;
   settings: Settings;
   assets: Assets;
   driver: Driver;

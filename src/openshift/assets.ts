@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import type { InstallConfig } from '../config/types.js';
+import type { CommonConfig } from '../config/types.js';
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import { oncePer } from '../once.js';
 import type { ClusterState } from '../state/cluster-state.js';
@@ -26,7 +26,7 @@ import type { AssetRules } from './rules.js';
 export interface AssetsOptions<Facts> {
   dir: string;
   state: ClusterState;
-  config: Pick<InstallConfig, 'document'>;
+  config: CommonConfig;
   /** The text of `config`, as the store is to keep it. */
   configSource: Buffer;
   program: OpenShiftInstall;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import * as z from 'zod';
-import type { InstallConfig } from '../config/types.js';
+import type { CommonConfig } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { parseJson } from '../json.js';
 import type { Files } from './files.js';
@@ -49,7 +49,7 @@ export const ignitionHash = (content: Buffer): string => `sha512-${createHash('s
 const distinct = (entries: string[] | undefined): string[] | undefined => entries && [...new Set(entries)];
 
 /** A config small enough for user data, which has the machine fetch the real one and check it. */
-export function pointerTo(url: string, hash: string, { proxy, additionalTrustBundle }: InstallConfig): string {
+export function pointerTo(url: string, hash: string, { proxy, additionalTrustBundle }: CommonConfig): string {
   const certificateAuthorities = distinct(additionalTrustBundle)?.map((pem) => ({
     source: `data:text/plain;charset=utf-8;base64,${Buffer.from(pem).toString('base64')}`,
   }));

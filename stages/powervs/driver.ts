@@ -26,6 +26,7 @@ export const driver: Driver<InstallConfig, PowerVsFacts> = {
     kindsDeletedOnRestart: ['ibm_pi_instance', 'ibm_pi_volume'],
   },
   questionnaire,
+  opensSsh: true,
   describe: ({ platform: { zone } }) => ({ fields: { zone }, place: zone }),
   checkConfig(config, { image }) {
     if (image === 'shared') refuseSharingWithoutWorkspace(config);

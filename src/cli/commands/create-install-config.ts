@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Option } from 'commander';
 import { stringify } from 'yaml';
 import type { Offer, Questionnaire, Run } from '../../../stages/driver.js';
-import { loadDriver, type PlatformName, platformNames, platforms } from '../../../stages/platforms.js';
+import { loadDriver, type PlatformName, platforms } from '../../../stages/platforms.js';
 import { parseInstallConfig } from '../../config/install-config.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../../errors.js';
 import { hasCode, ifPresent } from '../../files.js';
@@ -53,9 +53,10 @@ async function becomeSandbox(invocation: Invocation): Promise<void> {
 const flagsOf = ({ options }: Invocation) => options as object as Partial<Answers>;
 
 function refuseForeignFlags(given: Partial<Answers>, platform: PlatformName): void {
-  for (const other of platformNames.filter((name) => name !== platform)) {
-    const flags = Object.keys(platforms[other].flags).map((flag) => new Option(flag));
-    const foreign = flags.find((flag) => given[flag.attributeName()] !== undefined);
+  for (const [other, { flags }] of Object.entries(platforms).filter(([name]) => name !== platform)) {
+    const foreign = Object.keys(flags)
+      .map((flag) => new Option(flag))
+      .find((flag) => given[flag.attributeName()] !== undefined);
     if (!foreign) continue;
     throw new InstallerError(ExitCode.config, `${foreign.long} is for ${other}, and the platform is ${platform}.`, {
       next: `Leave it out, or pass --platform ${other}.`,

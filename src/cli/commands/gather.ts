@@ -9,6 +9,8 @@ import { seconds } from '../../wait.js';
 import { bootstrapNeed } from '../cluster-api.js';
 import { type Gathering, gather } from '../gather.js';
 import type { Invocation } from '../invocation.js';
+import { openState } from '../open-state.js';
+import { driverOf } from '../platform.js';
 import { openSite, type Site } from '../site.js';
 import { withSshAccess } from '../ssh-access.js';
 
@@ -19,13 +21,12 @@ export async function gatherBootstrap(invocation: Invocation): Promise<void> {
   const { options, reporter, signal } = invocation;
   const source = sourceIn(options);
   const wantsLogs = source !== undefined || options.key !== undefined || options.ssh;
-  const login = { key: options.key, env: process.env };
-  if (source) await checkLogin(login);
-  const site = await openSite({ ...invocation, signal: source ? delayed(signal, graceMs) : signal }, 'operate');
   if (wantsLogs && !source) {
-    if (site.binding.closeSsh) refuseSource(`${options.ssh ? '--ssh' : '--key'} needs --ssh-from.`);
-    await checkLogin(login);
+    const { opensSsh } = await driverOf(options, (await openState(invocation, { writes: false })).store);
+    if (opensSsh) refuseSource(`${options.ssh ? '--ssh' : '--key'} needs --ssh-from.`);
   }
+  if (wantsLogs) await checkLogin({ key: options.key, env: process.env });
+  const site = await openSite({ ...invocation, signal: source ? delayed(signal, graceMs) : signal }, 'operate');
   await site.platform.checkAccess();
 
   let failure: unknown;
