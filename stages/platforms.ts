@@ -1,9 +1,12 @@
+import { zoneNames } from '../src/config/regions.js';
 import type { Driver } from './driver.js';
 
 export interface Entry {
   title: string;
   /** Those that answer its questions in `create install-config`, with their help. */
   flags: Record<string, string>;
+  /** What a shell offers after those flags, by their placeholders. */
+  completions?: Record<string, string[]>;
   load(): Promise<{ driver: Driver<unknown> }>;
 }
 
@@ -15,6 +18,7 @@ export const platforms = {
       '--zone <zone>': 'the Power VS zone, such as dal10',
       '--resource-group <name>': 'an existing resource group',
     },
+    completions: { zone: zoneNames },
     load: () => import('./powervs/driver.js'),
   },
 } satisfies Record<string, Entry>;

@@ -6,6 +6,7 @@ import { connectKube, type Kube } from '../openshift/kube.js';
 import { kubeconfigFile, passwordFile } from '../openshift/layout.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../openshift/waits.js';
 import { NotYet, type Pace } from '../wait.js';
+import { waitBeside } from './attend.js';
 import type { Site } from './site.js';
 
 async function withKube<T>({ assets, env }: Site, use: (kube: Kube) => Promise<T>): Promise<T> {
@@ -23,10 +24,7 @@ async function withKube<T>({ assets, env }: Site, use: (kube: Kube) => Promise<T
   }
 }
 
-/**
- * Waits, with what the platform must do for the cluster beside it. If that is `needed` it is waited for too, and its
- * failure ends the wait. Otherwise it is stopped, and a later wait takes it up again.
- */
+/** Waits, with what the platform must do for the cluster beside it. */
 function attended<T>(
   site: Site,
   pace: Pace,
@@ -34,28 +32,10 @@ function attended<T>(
   wait: (kube: Kube, pace: Pace) => Promise<T>,
 ): Promise<T> {
   const { attend } = site.binding;
-  return withKube(site, async (kube) => {
+  return withKube(site, (kube) => {
     if (!attend) return wait(kube, pace);
-    const stop = new AbortController();
-    const signal = AbortSignal.any([pace.signal, stop.signal]);
-    const attending = asActivity(site, attend, async (own) => {
-      try {
-        await attend.run(site, kube, { ...own, signal });
-        return 'done';
-      } catch (error) {
-        if (stop.signal.aborted) return 'skipped';
-        if (needed) throw error;
-        site.emit({ type: 'message', level: 'debug', step: attend.name, message: messageOf(error) });
-        return 'skipped';
-      }
-    });
-    const waiting = wait(kube, { ...pace, signal });
-    try {
-      return (await Promise.all([waiting, needed && attending]))[0];
-    } finally {
-      stop.abort();
-      await Promise.allSettled([waiting, attending]);
-    }
+    const chore = { name: attend.name, run: (own: Pace) => attend.run(site, kube, own), needed };
+    return waitBeside(site, chore, pace, (paced) => wait(kube, paced));
   });
 }
 

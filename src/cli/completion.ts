@@ -1,6 +1,6 @@
 import type { Command, Option } from 'commander';
+import { type Entry, platforms } from '../../stages/platforms.js';
 import { stageNames } from '../../stages/stages.js';
-import { zoneNames } from '../config/regions.js';
 import { lifecycles } from '../config/types.js';
 import { wordsOf } from './help.js';
 
@@ -12,7 +12,7 @@ const valuesByPlaceholder: Record<string, string[]> = {
   stage: stageNames,
   stages: stageNames,
   'stage=mode': stageNames.flatMap((stage) => lifecycles.map((mode) => `${stage}=${mode}`)),
-  zone: zoneNames,
+  ...Object.fromEntries(Object.values<Entry>(platforms).flatMap(({ completions = {} }) => Object.entries(completions))),
 };
 
 const valuesOf = ({ argChoices, flags }: Option): string[] =>

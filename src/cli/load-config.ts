@@ -17,7 +17,8 @@ export interface LoadedConfig {
   config: CommonConfig;
   source: Buffer;
   driver: Driver;
-  addsWorkers?: boolean;
+  /** Set if `source` is to replace the stored copy, once the cluster matches it. */
+  amendment?: { addsWorkers: boolean };
 }
 
 const configPath = (dir: string): string => join(dir, 'install-config.yaml');
@@ -60,7 +61,7 @@ export async function findConfig(
   const view = fixed.config.document.pullSecret ? ({ document }: CommonConfig) => document : essentials;
   const changed = differingFields(view(config), view(users.config), []);
   const addsWorkers = config.compute.replicas > fixed.config.compute.replicas;
-  if (changed.length === 0) return amended ? { ...users, config, addsWorkers } : fixed;
+  if (changed.length === 0) return amended ? { ...users, config, amendment: { addsWorkers } } : fixed;
   throw new InstallerError(
     ExitCode.config,
     listed(`${path} has changed since the manifests were made, and they would ignore:`, changed),

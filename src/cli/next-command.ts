@@ -1,10 +1,10 @@
-import type { GlobalOptions } from './options.js';
+import type { Options } from './options.js';
 
 const forShell = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Gives each `installer ...` in a piece of advice the flags that chose this run's cluster, so that it can be pasted. */
-export function withPlace(advice: string, options: GlobalOptions): string {
+export function withPlace(advice: string, options: Options): string {
   const values = {
     '--dir': options.dir === '.' ? undefined : options.dir,
     '--state': options.state,
@@ -17,6 +17,9 @@ export function withPlace(advice: string, options: GlobalOptions): string {
   return advice.replace(/`(installer [^`]+)`/g, (whole, command: string) => {
     const words = command.split(' ');
     if (words.includes('--help')) return whole;
-    return `\`${[command, ...flags.filter(([flag = '']) => !words.includes(flag)).flat()].join(' ')}\``;
+    const platform =
+      options.platform && /list clusters|--infra-id/.test(command) ? [['--platform', options.platform]] : [];
+    const added = [...platform, ...flags].filter(([flag = '']) => !words.includes(flag));
+    return `\`${[command, ...added.flat()].join(' ')}\``;
   });
 }

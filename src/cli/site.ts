@@ -15,7 +15,7 @@ import { withoutInterference } from '../terraform/process.js';
 import type { Terraform } from '../terraform/root.js';
 import { restoreDirectory } from './directory.js';
 import type { Invocation } from './invocation.js';
-import { loadConfig, loadSettings, secretsIn } from './load-config.js';
+import { type LoadedConfig, loadConfig, loadSettings, secretsIn } from './load-config.js';
 import { openState } from './open-state.js';
 import { joinSandbox, rememberSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
 import { closeLeftoverSshAccess } from './ssh-access.js';
@@ -30,8 +30,7 @@ export interface Site extends Installation {
   assets: Assets;
   driver: Driver;
   binding: Binding;
-  /** The config asks for more workers than the cluster has been given. */
-  addsWorkers: boolean;
+  amendment: LoadedConfig['amendment'];
   /** With the stacks of the stages that someone else applies, too. */
   ownPlatform: Platform;
   /** For reaching the cluster. */
@@ -65,7 +64,7 @@ export async function openSite(
     loadConfig(options.dir, state, { compare }),
     loadSettings(options.dir, state),
   ]);
-  const { config, driver, addsWorkers = false } = loaded;
+  const { config, driver, amendment } = loaded;
   if (compare) driver.checkConfig?.(config, settings);
   const files = outputFiles(options, settings);
   reporter.conceal(...secretsIn(loaded));
@@ -94,7 +93,7 @@ export async function openSite(
   const binding = await driver.bind(setup, assets);
   const platform = await withExternalStages(binding.platform, state, files);
   const site: Site = {
-    ...{ dir, config, settings, assets, driver, binding, addsWorkers, env, state, platform },
+    ...{ dir, config, settings, assets, driver, binding, amendment, env, state, platform },
     ownPlatform: binding.platform,
     userTags: settings.tags,
     terraform: once(() => terraformFor(invocation, surroundings, binding)),

@@ -5,8 +5,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { shareScratchFolder } from '../scratch.js';
-
-export type Environment = Record<string, string | undefined>;
+import type { Environment } from '../surroundings.js';
 
 export interface Invocation {
   file: string;

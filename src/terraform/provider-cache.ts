@@ -6,9 +6,9 @@ import { readIfPresent } from '../files.js';
 import { toJson } from '../json.js';
 import { LocalStore } from '../state/local-store.js';
 import { type Lock, withLock } from '../state/locks.js';
+import type { Environment } from '../surroundings.js';
 import type { Pace } from '../wait.js';
 import type { Configuration } from './formats.js';
-import type { Environment } from './process.js';
 
 const lockFile = '.terraform.lock.hcl';
 const oneAtATime = pLimit(1);

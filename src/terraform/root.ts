@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import prettyMs from 'pretty-ms';
 import { ExitCode, InstallerError, ProgramError } from '../errors.js';
 import { parseJson, toJson } from '../json.js';
+import type { Environment } from '../surroundings.js';
 import type { Pace } from '../wait.js';
 import {
   type Attributes,
@@ -13,7 +14,7 @@ import {
   messageSchema,
   parseChanges,
 } from './formats.js';
-import { type Environment, type Exit, runTerraform } from './process.js';
+import { type Exit, runTerraform } from './process.js';
 import { ProviderCache } from './provider-cache.js';
 
 /** The binary, with what it needs to reach the cloud. */

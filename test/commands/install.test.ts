@@ -47,9 +47,12 @@ test('one command installs a cluster, a second changes nothing, and destroy leav
 
   await dir.ok('destroy cluster');
   expect(await dir.inventory()).toEqual(before);
-  expect(dir.has('auth/kubeconfig')).toBe(false);
+  expect(dir.has('auth')).toBe(false);
   await dir.ok('destroy cluster');
 
+  await dir.ok('create ignition-configs');
+  expect((await dir.json('status')).next).toBe('installer create cluster');
+  expect((await dir.expect(5, 'destroy bootstrap')).stderr).toContain('There is no bootstrap machine');
   expect((await dir.ok('create cluster --no-wait')).stderr).not.toContain('bootstrap-complete: started');
   expect(dir.infraId()).not.toBe(id);
   expect(await dir.names('ibm_pi_instance')).toContain(`${dir.infraId()}-bootstrap`);

@@ -81,9 +81,9 @@ export async function createCluster(invocation: Invocation): Promise<void> {
   await build(site, invocation, { lifecycles, frozen, bootstrapped, targets: ['manifests'] }, () =>
     selected.length ? state.mark('staged') : state.unmark('staged'),
   );
-  if (lifecycles.cluster === 'sync') {
+  if (site.amendment && lifecycles.cluster === 'sync') {
     // New workers have yet to join.
-    if (site.addsWorkers) await state.unmark('install-complete');
+    if (site.amendment.addsWorkers) await state.unmark('install-complete');
     await site.assets.saveConfig();
   }
   const retired = platform.steps
