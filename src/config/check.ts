@@ -38,19 +38,32 @@ const required = (schema: z.core.$ZodType): z.core.$ZodType =>
 const isSection = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** For a choice that must be made before a schema applies. */
+export const keysOf = (value: unknown): string[] =>
+  isSection(value) ? Object.keys(value).map((key) => key.toLowerCase()) : [];
+
+export const valueAt = (section: unknown, name: string): unknown =>
+  isSection(section) ? Object.values(section)[keysOf(section).indexOf(name)] : undefined;
+
+/** The section that a field is, or may be in place of a word. */
+function sectionIn(schema: z.core.$ZodType): z.ZodObject | undefined {
+  const options: readonly z.core.$ZodType[] = schema instanceof z.ZodUnion ? schema.options : [schema];
+  return options.find((option) => option instanceof z.ZodObject);
+}
+
 function checkValue(field: z.core.$ZodType, value: unknown, path: Path, context: Context): unknown {
   const schema = required(field);
   const refuse = (message: string): undefined => void context.problems.add(path, message);
   if (schema instanceof z.ZodUnknown) return value;
-  if (value === undefined || value === null || value === '') {
+  const refusesNothing = schema instanceof z.ZodNever && Array.isArray(value) && value.length === 0;
+  if (value === undefined || value === null || value === '' || refusesNothing) {
     if (field instanceof z.ZodOptional) return undefined;
     if (schema instanceof z.ZodObject) return checkSection(schema, {}, path, context);
     return refuse(`is missing. ${z.globalRegistry.get(schema)?.description ?? 'Give it a value'}`);
   }
-  if (schema instanceof z.ZodObject) {
-    if (!isSection(value)) return refuse('must be a section. Write its fields as "key: value" lines');
-    return checkSection(schema, value, path, context);
-  }
+  const section = sectionIn(schema);
+  if (section && isSection(value)) return checkSection(section, value, path, context);
+  if (schema instanceof z.ZodObject) return refuse('must be a section. Write its fields as "key: value" lines');
   if (schema instanceof z.ZodArray) {
     if (!Array.isArray(value)) return refuse('must be a list. Start each entry on its own line with "- "');
     return value.map((item, index) => checkValue(schema.element, item, [...path, index], context));
@@ -100,8 +113,9 @@ function reportUnknown(schema: z.ZodObject, key: string, section: Path, { root, 
 function homesOf(key: string, field: z.core.$ZodType, path: Path): string[] {
   const schema = required(field);
   if (schema instanceof z.ZodArray) return homesOf(key, schema.element, [...path, 0]);
-  if (!(schema instanceof z.ZodObject)) return [];
-  return usableFields(schema).flatMap(([name, child]) =>
+  const section = sectionIn(schema);
+  if (!section) return [];
+  return usableFields(section).flatMap(([name, child]) =>
     name.toLowerCase() === key ? [fieldName([...path, name])] : homesOf(key, child, [...path, name]),
   );
 }

@@ -41,6 +41,8 @@ export const flag = z.union(
 /** A field that we know and cannot honour. */
 export const refused = (error: string): z.ZodOptional<z.ZodNever> => z.never({ error }).optional();
 
+export const unsupportedOn = (platform: string) => refused(`is not supported on ${platform}. Remove it`);
+
 /** A field of OpenShift's that has no bearing on the infrastructure. */
 export const passedOn = z.unknown().optional();
 
@@ -51,3 +53,8 @@ export const withoutFinalDot = (name: string): string => name.replace(/\.$/, '')
 
 export const present = <Item>(items: readonly (Item | undefined)[] = []): Item[] =>
   items.filter((item) => item !== undefined);
+
+export const problemWithCharacters = (value: string): string | undefined =>
+  /[\p{Cc}\p{Cs}\ufffe\uffff]/u.test(value)
+    ? 'has a line break or a control character. Write it on one line'
+    : undefined;

@@ -1,10 +1,10 @@
 import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
 import type { Checked } from './check.js';
-import { refused, textWhere, wholeNumber } from './fields.js';
+import { textWhere, unsupportedOn, wholeNumber } from './fields.js';
 import { fieldName, type Path, type Problems, quoted } from './problems.js';
 
-const defaults = { machineNetwork: '192.168.0.0/24', clusterNetwork: '10.128.0.0/14', serviceNetwork: '172.30.0.0/16' };
+const defaults = { clusterNetwork: '10.128.0.0/14', serviceNetwork: '172.30.0.0/16' };
 const defaultJoinSubnet = '100.64.0.0/16';
 const otherOvnSubnets = ['100.88.0.0/16', '169.254.0.0/17'];
 
@@ -20,7 +20,7 @@ export function overlap(a: string, b: string): boolean {
 export function cidrWhere(problemWithPrefix?: (prefix: number) => string | undefined): z.ZodString {
   const fix = 'Write an IPv4 network such as 192.168.0.0/24';
   return textWhere((value) => {
-    if (ipaddr.IPv6.isValidCIDR(value)) return `is IPv6, which Power VS clusters do not support. ${fix}`;
+    if (ipaddr.IPv6.isValidCIDR(value)) return `is IPv6, which is not supported. ${fix}`;
     if (!ipaddr.IPv4.isValidCIDRFourPartDecimal(value)) return `${quoted(value)} is not a CIDR. ${fix}`;
     const prefix = prefixOf(value);
     const network = `${ipaddr.IPv4.networkAddressFromCIDR(value)}/${prefix}`;
@@ -31,11 +31,6 @@ export function cidrWhere(problemWithPrefix?: (prefix: number) => string | undef
   }).describe(fix);
 }
 
-const machineCidr = cidrWhere((prefix) =>
-  prefix === 24
-    ? undefined
-    : `is a /${prefix}, and Power VS needs a /24. Use a network such as ${defaults.machineNetwork}`,
-);
 const serviceCidr = cidrWhere((prefix) =>
   prefix >= 12 ? undefined : `is larger than a /12. Use a network such as ${defaults.serviceNetwork}`,
 );
@@ -46,25 +41,26 @@ const networkType = textWhere((value) =>
   /^(OpenShiftSDN|Kuryr)$/i.test(value) ? `${value} is no longer supported. Use OVNKubernetes` : undefined,
 );
 
-export const networkingSchema = z.object({
-  networkType: networkType.optional(),
-  machineNetwork: z.array(z.object({ cidr: machineCidr })).optional(),
-  clusterNetwork: clusterNetworks.optional(),
-  serviceNetwork: z.array(serviceCidr).optional(),
-  ovnKubernetesConfig: z
-    .looseObject({ ipv4: z.looseObject({ internalJoinSubnet: cidrWhere().optional() }).optional() })
-    .optional(),
-  clusterNetworkMTU: refused('is not supported on Power VS. Remove it'),
-  // Old spellings, which OpenShift reads when the new one is unset.
-  type: networkType.optional(),
-  machineCIDR: machineCidr.optional(),
-  clusterNetworks: clusterNetworks.optional(),
-  serviceCIDR: serviceCidr.optional(),
-});
+export const networkingSchema = (platform: string, machineCidr: z.ZodString) =>
+  z.object({
+    networkType: networkType.optional(),
+    machineNetwork: z.array(z.object({ cidr: machineCidr })).optional(),
+    clusterNetwork: clusterNetworks.optional(),
+    serviceNetwork: z.array(serviceCidr).optional(),
+    ovnKubernetesConfig: z
+      .looseObject({ ipv4: z.looseObject({ internalJoinSubnet: cidrWhere().optional() }).optional() })
+      .optional(),
+    clusterNetworkMTU: unsupportedOn(platform),
+    // Old spellings, which OpenShift reads when the new one is unset.
+    type: networkType.optional(),
+    machineCIDR: machineCidr.optional(),
+    clusterNetworks: clusterNetworks.optional(),
+    serviceCIDR: serviceCidr.optional(),
+  });
 
-type Networking = Checked<z.output<typeof networkingSchema>>;
+type Networking = Checked<z.output<ReturnType<typeof networkingSchema>>>;
 
-interface Network {
+export interface Network {
   cidr: string;
   path: Path;
   isDefault?: boolean;
@@ -74,16 +70,17 @@ const at = (...path: Path): Path => ['networking', ...path];
 
 const network = (cidr: string | undefined, ...path: Path): Network[] => (cidr ? [{ cidr, path: at(...path) }] : []);
 
-/** Checks the networks against each other and returns the machine network. */
-export function resolveMachineNetwork(networking: Networking, problems: Problems): string {
-  const choose = (name: keyof typeof defaults, given: Network[], oldName: string, old: Network[]): Network[] => {
+/** Checks the networks against each other and returns the machine networks. */
+export function resolveMachineNetworks(networking: Networking, machineNetwork: string, problems: Problems): Network[] {
+  const unset = { ...defaults, machineNetwork };
+  const choose = (name: keyof typeof unset, given: Network[], oldName: string, old: Network[]): Network[] => {
     if (given.length > 0) {
       if (old[0] && old[0].cidr !== given[0]?.cidr)
         problems.add(at(oldName), `disagrees with ${name}, which replaces it. Remove one`);
       return given;
     }
     if (old.length > 0 || problems.touches(at(name)) || problems.touches(at(oldName))) return old;
-    return [{ cidr: defaults[name], path: at(name), isDefault: true }];
+    return [{ cidr: unset[name], path: at(name), isDefault: true }];
   };
   const entries = (name: 'machineNetwork' | 'clusterNetwork' | 'clusterNetworks'): Network[] =>
     (networking[name] ?? []).flatMap((entry, index) => network(entry?.cidr, name, index, 'cidr'));
@@ -98,11 +95,10 @@ export function resolveMachineNetwork(networking: Networking, problems: Problems
   const cluster = choose('clusterNetwork', entries('clusterNetwork'), 'clusterNetworks', entries('clusterNetworks'));
   const service = choose('serviceNetwork', services, 'serviceCIDR', network(networking.serviceCIDR, 'serviceCIDR'));
 
-  if (machine[1]) problems.warn(machine[1].path, 'is not built: Power VS uses only the first machine network');
   if (service[1]) problems.add(service[1].path, 'is a second service network. Keep one');
   checkHostPrefixes(networking, problems);
   checkOverlaps([...machine, ...cluster, ...service], networking, problems);
-  return machine[0]?.cidr ?? defaults.machineNetwork;
+  return machine;
 }
 
 function usesOvn({ networkType, type }: Networking): boolean {

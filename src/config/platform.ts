@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Checked } from './check.js';
+import { otherPlatforms, secondPlatform } from './common.js';
 import { apiKey } from './credentials.js';
 import { oneOf, present, refused, text, textWhere } from './fields.js';
 import { sizeSchema } from './pools.js';
@@ -77,25 +78,7 @@ const powerVsSchema = z.object({
   transitGatewayName: mistakenFor('tgName'),
 });
 
-const otherPlatforms = [
-  'aws',
-  'azure',
-  'baremetal',
-  'external',
-  'gcp',
-  'ibmcloud',
-  'none',
-  'nutanix',
-  'openstack',
-  'ovirt',
-  'powervc',
-  'vsphere',
-];
-const unsupported = refused('this platform is not supported. Use platform.powervs');
-
-export const platformSchema = z
-  .object(Object.fromEntries(otherPlatforms.map((name) => [name, unsupported])) as Record<never, never>)
-  .extend({ powervs: powerVsSchema.optional() });
+export const platformSchema = otherPlatforms.extend({ powervs: powerVsSchema.optional(), vsphere: secondPlatform });
 
 const at = (...path: Path): Path => ['platform', 'powervs', ...path];
 
@@ -105,7 +88,8 @@ export function resolvePlatform(
   problems: Problems,
 ): PowerVsPlatform | undefined {
   if (!given) {
-    if (!problems.touches(['platform'])) problems.add(at(), 'is missing. Add it, with zone and powervsResourceGroup');
+    if (!problems.touches(['platform']))
+      problems.add(at(), 'is missing. Add it, with zone and powervsResourceGroup, or add platform.vsphere');
     return undefined;
   }
   const { zone, powervsResourceGroup: resourceGroup } = given;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Checked } from './check.js';
-import { oneOf, passedOn, refused, text, unquoteNumber, wholeNumber } from './fields.js';
+import { oneOf, unquoteNumber, wholeNumber } from './fields.js';
+import { defaultReplicas, poolSchemas } from './pool-fields.js';
 import type { Path, Problems } from './problems.js';
 import { regionOfZone, sysTypeNames } from './regions.js';
 import type { MachinePool } from './types.js';
@@ -31,23 +32,7 @@ export const sizeSchema = z.object({
   volumeIDs: z.array(z.guid({ error: 'is not a UUID. Give the ID of a volume' })).optional(),
 });
 
-const poolFields = {
-  architecture: oneOf(['ppc64le']).optional(),
-  hyperthreading: oneOf(['Enabled', 'Disabled']).optional(),
-  platform: z.object({ powervs: sizeSchema.optional() }).optional(),
-  fencing: refused('is not supported on Power VS. Remove it'),
-  diskSetup: passedOn,
-  management: passedOn,
-};
-
-export const controlPlaneSchema = z.object({
-  name: text.optional(),
-  replicas: wholeNumber(1).optional(),
-  ...poolFields,
-});
-export const computeSchema = z.array(
-  z.object({ name: oneOf(['worker']), replicas: wholeNumber(0).optional(), ...poolFields }),
-);
+export const pools = poolSchemas('Power VS', 'ppc64le', z.object({ powervs: sizeSchema.optional() }));
 
 type Size = Checked<z.output<typeof sizeSchema>>;
 
@@ -60,7 +45,7 @@ interface PoolContext {
 
 /** Field by field, the pool's value beats defaultMachinePlatform's, which beats OpenShift's default. */
 export function resolvePool(
-  pool: Checked<z.output<typeof controlPlaneSchema>> | undefined,
+  pool: Checked<z.output<typeof pools.controlPlane>> | undefined,
   poolPath: Path,
   { defaultSize, zone, fromAssets, problems }: PoolContext,
 ): MachinePool {
@@ -75,7 +60,7 @@ export function resolvePool(
   };
 
   const resolved: MachinePool = {
-    replicas: pool?.replicas ?? 3,
+    replicas: pool?.replicas ?? defaultReplicas,
     memoryGiB: layerOf('memoryGiB')?.size?.memoryGiB ?? 32,
     processors: Number(layerOf('processors')?.size?.processors ?? 0.5),
     procType: layerOf('procType')?.size?.procType ?? 'Shared',

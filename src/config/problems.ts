@@ -17,8 +17,9 @@ export const quoted = (value: unknown): string =>
   typeof value === 'string' && isSafeToShow(value) ? `"${value}"` : 'this value';
 
 export function fieldName(path: Path): string {
+  // Without a space after its colon, a value becomes a part of the key.
   const parts = path.map((part) =>
-    typeof part === 'number' ? `[${part}]` : `.${isSafeToShow(part) ? part : '(key)'}`,
+    typeof part === 'number' ? `[${part}]` : `.${isSafeToShow(part) ? part.replace(/([:=]).+/, '$1...') : '(key)'}`,
   );
   return parts.join('').replace(/^\./, '');
 }

@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { ExitCode, InstallerError } from '../errors.js';
-import { check } from './check.js';
-import { oneOf, present, textWhere } from './fields.js';
+import { check, valueAt } from './check.js';
+import { oneOf, present, problemWithCharacters, textWhere } from './fields.js';
 import { cidrWhere } from './networking.js';
 import { quoted } from './problems.js';
 import { type InstallConfig, lifecycles, type Settings } from './types.js';
+import { missingSettings, resolveVsphereSettings } from './vsphere/settings.js';
+import { vsphereSettingsSchema } from './vsphere/settings-schema.js';
+import type { VsphereConfig } from './vsphere/types.js';
 import { parseYamlFile } from './yaml-file.js';
 
 export type { Settings } from './types.js';
@@ -14,20 +17,25 @@ const mostTags = 998;
 /** A security group takes 250 rules. */
 const mostCidrs = 240;
 
-const tag = z
-  .string({ error: 'must be text. Write key:value with no space after the colon, or put the tag in quotes' })
-  .trim()
-  .pipe(
-    textWhere((value) => {
-      if (value.length === 0 || value.length > 128) return `has ${value.length} characters. Use 1 to 128`;
-      if (/[^\w .:-]/.test(value)) {
-        return `${quoted(value)} has a character that IBM Cloud refuses. Use letters, digits, spaces, "_", "-", "." and ":"`;
-      }
-      return /^installer\./i.test(value)
-        ? 'starts with "installer.", which is reserved. Choose another name'
-        : undefined;
-    }).toLowerCase(),
-  );
+const tagWhere = (longest: number, problemWith: (value: string) => string | undefined) =>
+  z
+    .string({ error: 'must be text. Write key:value with no space after the colon, or put the tag in quotes' })
+    .trim()
+    .pipe(
+      textWhere((value) => {
+        if (value.length === 0 || value.length > longest) return `has ${value.length} characters. Use 1 to ${longest}`;
+        if (/^installer\./i.test(value)) return 'starts with "installer.", which is reserved. Choose another name';
+        return problemWith(value);
+      }),
+    );
+
+const ibmTag = tagWhere(128, (value) =>
+  /[^\w .:-]/.test(value)
+    ? `${quoted(value)} has a character that IBM Cloud refuses. Use letters, digits, spaces, "_", "-", "." and ":"`
+    : undefined,
+).transform((value) => value.toLowerCase());
+
+const vsphereTag = tagWhere(255, problemWithCharacters);
 
 const notPaths = 'must be a path or a list of paths. Name the files that "terraform output -json" wrote';
 const path = z.string({ error: notPaths }).min(1, { error: notPaths });
@@ -36,7 +44,7 @@ const paths = z
   .transform((value) => [value].flat());
 
 /** The descriptions are what editors show, through the JSON Schema. */
-export function settingsSchema(stages: readonly string[]) {
+export function settingsSchema(stages: readonly string[], tag: z.ZodType<string> = ibmTag) {
   const perStage = <Field extends z.ZodType>(field: Field) =>
     z.object(Object.fromEntries(stages.map((stage) => [stage, field.optional()]))).optional();
   return z.object({
@@ -45,26 +53,35 @@ export function settingsSchema(stages: readonly string[]) {
     outputs: perStage(paths).describe('By stage that someone else made, the files of its `terraform output -json`'),
     apiAllowedCidrs: z.array(cidrWhere()).optional().describe('The only networks that may reach the API on port 6443'),
     image: oneOf(['shared']).optional().describe('Share the boot image between the clusters of an existing workspace'),
+    vsphere: vsphereSettingsSchema().optional().describe('What a cluster on vSphere needs besides install-config.yaml'),
   });
 }
 
-/** Reads installer.yaml. With no bytes, there is no such file. */
+/** Reads installer.yaml. With no bytes, there is no such file. With a config, the two must fit each other. */
 export function parseSettings(
   bytes: Uint8Array | undefined,
   file: string,
-  { stages }: { stages: readonly string[] },
+  { stages, config }: { stages: readonly string[]; config?: InstallConfig | VsphereConfig | undefined },
 ): Settings {
   const { data, problems } = parseYamlFile(bytes ?? new Uint8Array(), file);
-  const given = check(settingsSchema(stages), data, problems);
-  const tags = [...new Set(present(given.tags))];
+  const onVsphere = config ? config.platformName === 'vsphere' : Boolean(valueAt(data, 'vsphere'));
+  const { vsphere: section, ...given } = check(settingsSchema(stages, onVsphere ? vsphereTag : ibmTag), data, problems);
+  const tags = present(given.tags).filter(
+    (tag, index, all) => all.findIndex((other) => other.toLowerCase() === tag.toLowerCase()) === index,
+  );
   if (tags.length > mostTags) problems.add(['tags'], `has ${tags.length} tags. Use at most ${mostTags}`);
   const cidrs = given.apiAllowedCidrs?.length;
   if (cidrs === 0)
     problems.add(['apiAllowedCidrs'], 'is empty, which would admit nobody. List a network, or remove it');
   if (cidrs && cidrs > mostCidrs) problems.add(['apiAllowedCidrs'], `has ${cidrs} networks. Use at most ${mostCidrs}`);
+  if (onVsphere && given.image) problems.add(['image'], 'is for Power VS. Remove it, and set vsphere.template');
+  if (!onVsphere && section) problems.add(['vsphere'], 'is set, but install-config.yaml is for Power VS. Remove it');
+  const vsphereConfig = config?.platformName === 'vsphere' ? config : undefined;
+  const vsphere = onVsphere && section ? resolveVsphereSettings(section, vsphereConfig, problems) : undefined;
   if (problems.found) throw problems.toError();
+  if (vsphereConfig && !vsphere) throw missingSettings(vsphereConfig);
   // With no problem found, nothing was taken out.
-  return { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags };
+  return { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags, ...(vsphere && { vsphere }) };
 }
 
 /** An image lives in a workspace, and one that we make goes with the cluster. */
