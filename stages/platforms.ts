@@ -1,4 +1,4 @@
-import { zoneNames } from '../src/config/regions.js';
+import { zoneNames } from '../src/config/powervs/regions.js';
 import type { Driver } from './driver.js';
 
 export interface Entry {

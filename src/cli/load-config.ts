@@ -111,13 +111,17 @@ export interface LoadedSettings {
   source: Buffer | undefined;
 }
 
-/** A job that starts with an empty directory gets the settings of the one before it. */
-export async function loadSettings(dir: string, { store }: ClusterState): Promise<LoadedSettings> {
+/** A job that starts with an empty directory gets the settings of the one before it. They must fit any `config`. */
+export async function loadSettings(
+  dir: string,
+  { store }: ClusterState,
+  config?: CommonConfig,
+): Promise<LoadedSettings> {
   const path = join(dir, 'installer.yaml');
   const own = await readUserFile(path);
   if (!own) await refuseMisnamedSettings(dir);
   const source = own ?? (store.shared ? await store.read(assetKeys.settings) : undefined);
-  return { settings: parseSettings(source, path, { stages: stageNames }), source };
+  return { settings: parseSettings(source, path, { stages: stageNames, config }), source };
 }
 
 /** Passing over it in silence could leave the API open to all. */

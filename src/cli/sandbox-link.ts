@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
-import type { CommonConfig, InstallConfig, Settings } from '../config/types.js';
+import type { CommonConfig, PowerVsConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { toJson } from '../json.js';
 import type { Sandbox } from '../sandbox/host/client.js';
@@ -57,7 +57,7 @@ export async function joinSandbox(
 ): Promise<Sandbox> {
   const { connectSandbox } = await import('../sandbox/host/client.js');
   const existing = config && {
-    ...(config as InstallConfig).platform,
+    ...(config as PowerVsConfig).platform,
     baseDomain: config.baseDomain,
     publish: config.publish,
     apiAllowedCidrs,

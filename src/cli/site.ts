@@ -60,9 +60,12 @@ export async function openSite(
   const dir = resolve(options.dir);
   const state = opened ?? (await openState(invocation, { writes }));
   if (purpose === 'operate') await state.requireIdentity();
+  const loading = loadConfig(options.dir, state, { compare });
+  // A config that cannot be read does not hide what is wrong with the settings.
+  const toFit = compare ? (await loading.catch(() => undefined))?.config : undefined;
   const [loaded, { settings, source: settingsSource }] = await allOrEveryError([
-    loadConfig(options.dir, state, { compare }),
-    loadSettings(options.dir, state),
+    loading,
+    loadSettings(options.dir, state, toFit),
   ]);
   const { config, driver, amendment } = loaded;
   if (compare) driver.checkConfig?.(config, settings);

@@ -1,13 +1,12 @@
 import { suggest } from '../suggest.js';
 import { keysOf, valueAt } from './check.js';
 import { readPowerVsConfig } from './powervs/config.js';
-import type { InstallConfig } from './types.js';
+import type { PowerVsConfig } from './types.js';
 import { readVsphereConfig } from './vsphere/config.js';
 import type { VsphereConfig } from './vsphere/types.js';
 import { parseYamlFile } from './yaml-file.js';
 
 export { baseDomain, clusterName } from './common.js';
-export type { InstallConfig } from './types.js';
 
 /** A misspelled or misplaced key counts, so that the report is about the platform that was meant. */
 function isForVsphere(data: unknown): boolean {
@@ -23,7 +22,7 @@ export function parseInstallConfig(
   bytes: Uint8Array,
   file: string,
   { fromAssets = false }: { fromAssets?: boolean } = {},
-): InstallConfig | VsphereConfig {
+): PowerVsConfig | VsphereConfig {
   const { data, problems } = parseYamlFile(bytes, file);
   return (isForVsphere(data) ? readVsphereConfig : readPowerVsConfig)(data, { fromAssets, problems });
 }

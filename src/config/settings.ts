@@ -4,8 +4,8 @@ import { check, valueAt } from './check.js';
 import { oneOf, present, problemWithCharacters, textWhere } from './fields.js';
 import { cidrWhere } from './networking.js';
 import { quoted } from './problems.js';
-import { type InstallConfig, lifecycles, type Settings } from './types.js';
-import { missingSettings, resolveVsphereSettings } from './vsphere/settings.js';
+import { type CommonConfig, lifecycles, type PowerVsConfig, type Settings } from './types.js';
+import { resolveVsphereSettings, vsphereSettingsOf } from './vsphere/settings.js';
 import { vsphereSettingsSchema } from './vsphere/settings-schema.js';
 import type { VsphereConfig } from './vsphere/types.js';
 import { parseYamlFile } from './yaml-file.js';
@@ -61,7 +61,7 @@ export function settingsSchema(stages: readonly string[], tag: z.ZodType<string>
 export function parseSettings(
   bytes: Uint8Array | undefined,
   file: string,
-  { stages, config }: { stages: readonly string[]; config?: InstallConfig | VsphereConfig | undefined },
+  { stages, config }: { stages: readonly string[]; config?: CommonConfig | undefined },
 ): Settings {
   const { data, problems } = parseYamlFile(bytes ?? new Uint8Array(), file);
   const onVsphere = config ? config.platformName === 'vsphere' : Boolean(valueAt(data, 'vsphere'));
@@ -76,16 +76,17 @@ export function parseSettings(
   if (cidrs && cidrs > mostCidrs) problems.add(['apiAllowedCidrs'], `has ${cidrs} networks. Use at most ${mostCidrs}`);
   if (onVsphere && given.image) problems.add(['image'], 'is for Power VS. Remove it, and set vsphere.template');
   if (!onVsphere && section) problems.add(['vsphere'], 'is set, but install-config.yaml is for Power VS. Remove it');
-  const vsphereConfig = config?.platformName === 'vsphere' ? config : undefined;
+  const vsphereConfig = onVsphere ? (config as VsphereConfig | undefined) : undefined;
   const vsphere = onVsphere && section ? resolveVsphereSettings(section, vsphereConfig, problems) : undefined;
   if (problems.found) throw problems.toError();
-  if (vsphereConfig && !vsphere) throw missingSettings(vsphereConfig);
   // With no problem found, nothing was taken out.
-  return { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags, ...(vsphere && { vsphere }) };
+  const settings = { lifecycles: {}, outputs: {}, ...(given as Partial<Settings>), tags, vsphere };
+  if (onVsphere && config) vsphereSettingsOf(settings);
+  return settings;
 }
 
 /** An image lives in a workspace, and one that we make goes with the cluster. */
-export function refuseSharingWithoutWorkspace({ platform }: InstallConfig): void {
+export function refuseSharingWithoutWorkspace({ platform }: PowerVsConfig): void {
   if (platform.workspaceGuid) return;
   throw new InstallerError(ExitCode.config, 'installer.yaml has `image: shared`, which needs an existing workspace.', {
     next: 'Set platform.powervs.serviceInstanceGUID in install-config.yaml, or remove the setting.',

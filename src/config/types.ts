@@ -53,7 +53,7 @@ export interface CommonConfig {
   warnings: string[];
 }
 
-export interface InstallConfig extends CommonConfig {
+export interface PowerVsConfig extends CommonConfig {
   platformName: 'powervs';
   /** The first RSA key of 2048 bits or more, as `ssh-rsa <base64>`. */
   rsaKey?: string;

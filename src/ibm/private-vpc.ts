@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../config/types.js';
+import type { PowerVsConfig } from '../config/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import type { Subnet, Vpc } from './api/vpc.js';
 import { admits, ingressPorts } from './borrowed.js';
@@ -24,7 +24,7 @@ export interface PrivateVpc {
 /** The private ranges, where the users of an Internal cluster are. Its machines may be elsewhere. */
 export const privateRanges = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'];
 
-export async function vpcPlace(cloud: IbmCloud, { platform }: InstallConfig): Promise<VpcPlace> {
+export async function vpcPlace(cloud: IbmCloud, { platform }: PowerVsConfig): Promise<VpcPlace> {
   const { vpcs, subnets } = cloud.vpc(platform.vpcRegion);
   const [allVpcs, allSubnets] = await Promise.all([vpcs.list(), subnets.list()]);
   const vpc = allVpcs.find(({ id, name }) => id === platform.vpcName || name === platform.vpcName);
@@ -42,7 +42,7 @@ export function onePerZone(subnets: Subnet[]): Subnet[] {
 
 export async function findPrivateVpc(
   cloud: IbmCloud,
-  config: InstallConfig,
+  config: PowerVsConfig,
   infraId: string,
   subnetIds: string[],
 ): Promise<PrivateVpc> {

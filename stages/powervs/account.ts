@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../../src/config/types.js';
+import type { PowerVsConfig } from '../../src/config/types.js';
 import { checkAccount } from '../../src/ibm/account.js';
 import type { IbmCloud } from '../../src/ibm/cloud.js';
 import { findApiKey } from '../../src/ibm/credentials.js';
@@ -9,7 +9,7 @@ import { forgetDnsAdditions, notedDnsAdditions } from './tasks/private-dns.js';
 
 export const apiKeyOf = ({ surroundings }: Run): string => findApiKey(surroundings.credentials);
 
-export const endpointsOf = ({ surroundings }: Run, config?: InstallConfig): Endpoints =>
+export const endpointsOf = ({ surroundings }: Run, config?: PowerVsConfig): Endpoints =>
   surroundings.endpoints ?? endpointsFor(config?.platform.serviceEndpoints ?? []);
 
 export async function logIn(run: Run, endpoints = endpointsOf(run)): Promise<IbmCloud> {

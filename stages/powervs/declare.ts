@@ -1,4 +1,4 @@
-import type { InstallConfig, Settings } from '../../src/config/types.js';
+import type { PowerVsConfig, Settings } from '../../src/config/types.js';
 import { type Build, stepsOver } from '../../src/engine/steps.js';
 import type { IbmCloud } from '../../src/ibm/cloud.js';
 import type { PowerVsFacts } from '../../src/ibm/facts.js';
@@ -8,7 +8,7 @@ import type { Values } from './values.js';
 
 /** What the steps work with. */
 export interface Session {
-  config: InstallConfig;
+  config: PowerVsConfig;
   state: ClusterState;
   assets: Assets<PowerVsFacts>;
   settings: Settings;

@@ -1,5 +1,5 @@
 import { refuseSharingWithoutWorkspace } from '../../src/config/settings.js';
-import type { InstallConfig } from '../../src/config/types.js';
+import type { PowerVsConfig } from '../../src/config/types.js';
 import type { PowerVsFacts } from '../../src/ibm/facts.js';
 import { checkNames } from '../../src/ibm/preflight/index.js';
 import { providerEnvironment, withoutIbmSettings } from '../../src/ibm/provider.js';
@@ -14,7 +14,7 @@ import { questionnaire } from './questions.js';
 import { steps } from './steps.js';
 import { refuseUnsupported } from './topologies.js';
 
-export const driver: Driver<InstallConfig, PowerVsFacts> = {
+export const driver: Driver<PowerVsConfig, PowerVsFacts> = {
   // None of these runs, so none touches its session.
   steps: steps.map((bind) => bind({} as Session)),
   landmarks: {

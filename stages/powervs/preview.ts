@@ -1,5 +1,5 @@
-import { regionOfZone } from '../../src/config/regions.js';
-import type { InstallConfig } from '../../src/config/types.js';
+import { regionOfZone } from '../../src/config/powervs/regions.js';
+import type { PowerVsConfig } from '../../src/config/types.js';
 import type { PowerVsFacts } from '../../src/ibm/facts.js';
 import type { Session } from './declare.js';
 import { lookUpBorrowed } from './tasks/account.js';
@@ -22,7 +22,7 @@ export async function preview(session: Session): Promise<Pick<Values, 'cluster' 
 }
 
 /** What a current openshift-install would ask for. Only a plan uses this, to list resources before there are manifests. */
-function expectedFacts({ name, domain, platform, controlPlane }: InstallConfig): PowerVsFacts {
+function expectedFacts({ name, domain, platform, controlPlane }: PowerVsConfig): PowerVsFacts {
   const unknown = 'unknown';
   const id = `${name}-xxxxx`;
   const { zone, region, vpcRegion, cosRegion, vpcZones, workspaceGuid } = platform;

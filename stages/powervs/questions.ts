@@ -1,6 +1,6 @@
 import { text } from '../../src/config/fields.js';
-import { zoneName } from '../../src/config/platform.js';
-import { type Region, regionNamed, regionOfZone, stemOfZone } from '../../src/config/regions.js';
+import { zoneName } from '../../src/config/powervs/platform.js';
+import { type Region, regionNamed, regionOfZone, stemOfZone } from '../../src/config/powervs/regions.js';
 import type { Questionnaire } from '../driver.js';
 import { logIn } from './account.js';
 

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { InstallConfig } from '../../src/config/types.js';
+import type { PowerVsConfig } from '../../src/config/types.js';
 import { isStack, type Step } from '../../src/engine/steps.js';
 import { ExitCode, InstallerError } from '../../src/errors.js';
 import { gatewayTargets, storageHost } from '../../src/ibm/endpoints.js';
@@ -7,13 +7,13 @@ import { privateRanges } from '../../src/ibm/private-vpc.js';
 import type { Cluster, Values } from './values.js';
 
 /** The values that only one kind of cluster has. */
-const onlyFor: Record<InstallConfig['publish'], (keyof Values)[]> = {
+const onlyFor: Record<PowerVsConfig['publish'], (keyof Values)[]> = {
   External: ['public_api_group_id', 'public_balancer_id', 'public_balancer_name', 'public_api_pool_id'],
   Internal: ['private_dns_additions', 'resolver_address'],
 };
 
 /** The steps without the other kind's values, and without those that give nothing else. */
-export function stepsFor({ publish }: InstallConfig, steps: Step[]): Step[] {
+export function stepsFor({ publish }: PowerVsConfig, steps: Step[]): Step[] {
   const absent: string[] = onlyFor[publish === 'External' ? 'Internal' : 'External'];
   const present = (names: readonly string[]) => names.filter((name) => !absent.includes(name));
   return steps
@@ -31,20 +31,20 @@ export const ifPublished = <Outputs extends object>({ publish }: Cluster, declar
   publish === 'External' ? declare() : ({} as Outputs);
 
 /** Mirrors alone only say where images come from. A published cluster keeps its way out, as it needs public DNS. */
-export const isDisconnected = ({ publish, mirrored }: InstallConfig): boolean => publish === 'Internal' && mirrored;
+export const isDisconnected = ({ publish, mirrored }: PowerVsConfig): boolean => publish === 'Internal' && mirrored;
 
-const overrideOf = ({ platform }: InstallConfig, service: string): string | undefined =>
+const overrideOf = ({ platform }: PowerVsConfig, service: string): string | undefined =>
   platform.serviceEndpoints.filter(({ name }) => name === service).map(({ url }) => new URL(url).host)[0];
 
 /** None for a service that the config sends elsewhere. */
-export function endpointGatewaysFor(config: InstallConfig): Cluster['endpointGateways'] {
+export function endpointGatewaysFor(config: PowerVsConfig): Cluster['endpointGateways'] {
   return (isDisconnected(config) ? gatewayTargets(config.platform) : [])
     .filter(({ services, host }) => services.some((service) => (overrideOf(config, service) ?? host) === host))
     .map(({ name, host, crn }) => ({ name, host, crn }));
 }
 
 /** Where the bootstrap machine fetches its Ignition, and through which proxy. */
-export function routeToStorage(config: InstallConfig): { host: string; proxy: InstallConfig['proxy'] } {
+export function routeToStorage(config: PowerVsConfig): { host: string; proxy: PowerVsConfig['proxy'] } {
   const { proxy, platform } = config;
   const direct = storageHost(platform.cosRegion, 'direct');
   const host =
@@ -62,7 +62,7 @@ export function privateClients({ machineNetwork }: Cluster): string[] {
 }
 
 /** A valid config may still ask for what the stacks do not build. */
-export function refuseUnsupported({ platform }: InstallConfig): void {
+export function refuseUnsupported({ platform }: PowerVsConfig): void {
   if (!platform.clusterOSImage) return;
   throw new InstallerError(
     ExitCode.config,
@@ -71,7 +71,7 @@ export function refuseUnsupported({ platform }: InstallConfig): void {
 }
 
 /** Only the manifests show whether a release gives a disconnected cluster private endpoints. */
-export function refuseCutOff(config: InstallConfig, endpointNames: string[]): void {
+export function refuseCutOff(config: PowerVsConfig, endpointNames: string[]): void {
   if (!isDisconnected(config) || config.proxy) return;
   const needed = [...gatewayTargets(config.platform).flatMap(({ services }) => services), 'Power'];
   const unreachable = needed.filter((service) => !endpointNames.includes(service));

@@ -47,6 +47,7 @@ describe('a good file', () => {
   test("gets OpenShift's defaults", async () => {
     const pool = { replicas: 3, memoryGiB: 32, processors: 0.5, procType: 'Shared' };
     expect(parseInstallConfig(await readUserFile(fixture), fixture)).toEqual({
+      platformName: 'powervs',
       name: 'demo',
       baseDomain: 'example.com',
       domain: 'demo.example.com',
@@ -222,7 +223,8 @@ describe('a bad file', () => {
     [{ vpcName: 'x' }, /vpcName: .*Move it to platform.powervs.vpcName/],
     [{ PUBLISH: 'Internal' }, /is set twice/],
     [{ publish: 'internal' }, /Did you mean "Internal"/],
-    [{ platform: { vSphere: { a: 1 } } }, /platform.vsphere: .*not supported/],
+    [{ platform: { AWS: { a: 1 } } }, /platform.aws: .*not supported/],
+    [{ 'platform.vSphere': { a: 1 } }, /platform.vsphere: is a second platform/],
     [{ platform: undefined }, /platform.powervs: is missing/],
     [{ 'platform.powervs.zone': 'dal1' }, /Did you mean "dal10"/],
     [{ 'platform.powervs.region': 'lon' }, /region: .*Use "dal" for dal10/],

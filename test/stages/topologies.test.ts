@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parseInstallConfig } from '../../dist/src/config/install-config.js';
-import { zoneNames } from '../../dist/src/config/regions.js';
+import { zoneNames } from '../../dist/src/config/powervs/regions.js';
 import { parseSettings } from '../../dist/src/config/settings.js';
 import { synthesize } from '../../dist/src/engine/stack/synthesize.js';
 import { isStack } from '../../dist/src/engine/steps.js';

@@ -5,10 +5,10 @@ import { checkCommon, commonSchema, type Reading, resolveCommon } from '../commo
 import { apiKey, firstStrongRsaKey, sshKey } from '../credentials.js';
 import { oneOf } from '../fields.js';
 import { cidrWhere, networkingSchema, resolveMachineNetworks } from '../networking.js';
-import { platformSchema, resolvePlatform } from '../platform.js';
-import { pools, resolvePool } from '../pools.js';
 import type { Problems } from '../problems.js';
-import type { InstallConfig } from '../types.js';
+import type { PowerVsConfig } from '../types.js';
+import { platformSchema, resolvePlatform } from './platform.js';
+import { pools, resolvePool } from './pools.js';
 
 const defaultMachineNetwork = '192.168.0.0/24';
 
@@ -55,7 +55,7 @@ function warnOfFullPools(nodes: number, problems: Problems): void {
   );
 }
 
-export function readPowerVsConfig(data: unknown, reading: Reading): InstallConfig {
+export function readPowerVsConfig(data: unknown, reading: Reading): PowerVsConfig {
   const { fromAssets, problems } = reading;
   const document = check(schema, data, problems, { keepsUnknown: fromAssets });
   checkCommon(document, reading);

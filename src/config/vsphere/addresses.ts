@@ -14,7 +14,7 @@ export interface Span {
 
 const at = (...path: Path): Path => ['vsphere', ...path];
 
-export const numberOf = (address: string): number => Buffer.from(ipaddr.IPv4.parse(address).octets).readUInt32BE();
+const numberOf = (address: string): number => Buffer.from(ipaddr.IPv4.parse(address).octets).readUInt32BE();
 
 export function addressOf(number: number): string {
   const octets = Buffer.alloc(4);
@@ -23,7 +23,7 @@ export function addressOf(number: number): string {
 }
 
 /** The addresses that a machine can have: all but the network's own and its broadcast address. */
-export const hostsOf = (cidr: string): { first: number; last: number } => ({
+const hostsOf = (cidr: string): { first: number; last: number } => ({
   first: numberOf(String(ipaddr.IPv4.networkAddressFromCIDR(cidr))) + 1,
   last: numberOf(String(ipaddr.IPv4.broadcastAddressFromCIDR(cidr))) - 1,
 });
@@ -52,11 +52,13 @@ export function checkAddresses(given: GivenSettings, config: VsphereConfig | und
   if (forms.length === 0 && !problems.touches(at('addresses'))) {
     problems.add(at('addresses'), 'is missing. Give static, range or phpipam, such as "range: 192.0.2.10-192.0.2.40"');
   }
-  if (forms.length > 1) return problems.add(at('addresses'), `has ${forms.join(' and ')}. Keep one`);
+  if (forms.length > 1) problems.add(at('addresses'), `has ${forms.join(' and ')}. Keep one`);
 
   const spans = machineSpans(given);
   const backwards = spans.find(({ first, last }) => first > last);
-  if (backwards) return problems.add(backwards.path, 'ends before it starts. Write the lower address first');
+  if (backwards) problems.add(backwards.path, 'ends before it starts. Write the lower address first');
+  if (forms.length > 1 || backwards) return;
+
   checkBalancer(given, problems);
   checkDistinct(spans, given, config, problems);
   if (!config) return;

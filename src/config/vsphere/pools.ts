@@ -1,6 +1,6 @@
 import { suggest } from '../../suggest.js';
 import { present } from '../fields.js';
-import { defaultReplicas } from '../pool-fields.js';
+import { defaultReplicas } from '../pools.js';
 import { type Path, type Problems, quoted } from '../problems.js';
 import { generated } from './platform.js';
 import type { GivenConfig, GivenPlatform, GivenSize } from './schema.js';

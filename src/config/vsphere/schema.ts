@@ -14,7 +14,7 @@ import {
   wholeNumber,
 } from '../fields.js';
 import { cidrWhere, networkingSchema } from '../networking.js';
-import { poolSchemas } from '../pool-fields.js';
+import { poolSchemas } from '../pools.js';
 import { quoted } from '../problems.js';
 import { diskTypes } from './types.js';
 

@@ -2,7 +2,7 @@ import { ExitCode, InstallerError } from '../../errors.js';
 import { present } from '../fields.js';
 import type { Path, Problems } from '../problems.js';
 import type { Settings } from '../types.js';
-import { addressOf, checkAddresses, hostsOf, machineSpans } from './addresses.js';
+import { addressOf, checkAddresses, machineSpans } from './addresses.js';
 import { dnsName, endsOf, type GivenSettings, hostAndPort } from './settings-schema.js';
 import type { AddressSource, PhpIpamSettings, StaticAddresses, VsphereConfig, VsphereSettings } from './types.js';
 
@@ -91,31 +91,22 @@ function resolveDns(dns: GivenSettings['dns']): VsphereSettings['dns'] | undefin
   };
 }
 
-/** Its example fits the config's machine network. */
-export function missingSettings({ machineNetwork, controlPlane, compute }: VsphereConfig): InstallerError {
-  const { first, last } = hostsOf(machineNetwork);
-  const [gateway, server] = [first, first + 1].map(addressOf);
-  const end = Math.min(last, first + 3 + controlPlane.replicas + compute.replicas);
-  const lines = [
-    'A cluster on vSphere needs a `vsphere` section in installer.yaml, beside install-config.yaml. For example:',
-    '',
-    'vsphere:',
-    '  template: rhcos  # the RHCOS, FCOS or SCOS template in vCenter',
-    `  gateway: ${gateway}`,
-    `  nameservers: [${server}]`,
-    '  addresses:  # or static, or phpipam',
-    `    range: ${addressOf(first + 2)}-${addressOf(end)}`,
-    '  dns:  # or "dns: external", to make the records yourself',
-    `    server: ${server}`,
-    '    keyName: installer  # its secret goes in DNS_UPDATE_KEYSECRET',
-    '',
-  ];
-  return new InstallerError(ExitCode.config, lines.join('\n'), {
+const whatToWrite = `A cluster on vSphere needs a \`vsphere\` section in installer.yaml, beside install-config.yaml. For example:
+
+vsphere:
+  template: rhcos # the RHCOS, FCOS or SCOS template in vCenter
+  gateway: 192.0.2.1
+  nameservers: [192.0.2.53]
+  addresses: # a range in the machine network, or static, or phpipam
+    range: 192.0.2.10-192.0.2.40
+  dns: # or "dns: external", to make the records yourself
+    server: 192.0.2.53
+    keyName: installer # its secret goes in DNS_UPDATE_KEYSECRET
+`;
+
+export function vsphereSettingsOf({ vsphere }: Settings): VsphereSettings {
+  if (vsphere) return vsphere;
+  throw new InstallerError(ExitCode.config, whatToWrite, {
     next: 'Write it with the values of your network, and check it with `installer validate`.',
   });
-}
-
-export function vsphereSettingsOf({ vsphere }: Settings, config: VsphereConfig): VsphereSettings {
-  if (!vsphere) throw missingSettings(config);
-  return vsphere;
 }

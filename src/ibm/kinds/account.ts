@@ -1,4 +1,4 @@
-import { vpcRegionNames } from '../../config/regions.js';
+import { vpcRegionNames } from '../../config/powervs/regions.js';
 import type { Look } from '../../engine/look.js';
 import { hasStatus, IbmError } from '../api/errors.js';
 import type { PowerClient } from '../api/power.js';

@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../../config/types.js';
+import type { PowerVsConfig } from '../../config/types.js';
 import type { Attributes } from '../../engine/kinds.js';
 import type { DnsRecord, ZoneRef } from '../api/cis.js';
 import type { IbmCloud } from '../cloud.js';
@@ -37,7 +37,7 @@ export async function recordsNamed(
   return (await Promise.all(names.map((name) => service.records(zone, name)))).flat();
 }
 
-export function dnsServices({ cis, privateDns }: IbmCloud): Record<InstallConfig['publish'], DnsService> {
+export function dnsServices({ cis, privateDns }: IbmCloud): Record<PowerVsConfig['publish'], DnsService> {
   const ref = ({ instance, zoneId }: Zone) => ({ instanceCrn: instance, zoneId });
   const privateRecords = ({ instance, zoneId }: Zone) => privateDns(instance).records(zoneId);
   return {

@@ -1,4 +1,4 @@
-import { regionNamed } from '../../config/regions.js';
+import { regionNamed } from '../../config/powervs/regions.js';
 import { type Problem, problemFrom, refusal } from '../../preflight.js';
 import { type Borrowing, findBorrowed } from '../borrowed.js';
 import type { Check, Context } from './check.js';

@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../../config/types.js';
+import type { PowerVsConfig } from '../../config/types.js';
 import type { Problem, Work } from '../../preflight.js';
 import type { Borrowed } from '../borrowed.js';
 import type { IbmCloud } from '../cloud.js';
@@ -6,7 +6,7 @@ import type { PowerVsFacts } from '../facts.js';
 
 /** The cluster that is about to be built, or built further. */
 export interface Subject extends Work {
-  config: InstallConfig;
+  config: PowerVsConfig;
   /** Absent until there are manifests. */
   facts?: PowerVsFacts | undefined;
   /** The names of the DNS records that are this cluster's. */

@@ -1,4 +1,4 @@
-import type { InstallConfig } from '../../config/types.js';
+import type { PowerVsConfig } from '../../config/types.js';
 import { ignitionHash, pointerTo } from '../../openshift/ignition.js';
 import { type Problem, refusal } from '../../preflight.js';
 import type { Subject } from './check.js';
@@ -8,7 +8,7 @@ const mostUserData = 63_000;
 /** A presigned URL has about 400 characters. */
 const longestUrl = 'x'.repeat(600);
 
-export function userDataProblems(config: InstallConfig, masterIgnition: Buffer | undefined): Problem[] {
+export function userDataProblems(config: PowerVsConfig, masterIgnition: Buffer | undefined): Problem[] {
   const check = (setting: string, content: Buffer | undefined, machine: string, remedy: string): Problem[] => {
     const size = content?.toString('base64').length ?? 0;
     const problem = `${machine} user data would be ${size} bytes, and Power VS takes ${mostUserData}. ${remedy}`;

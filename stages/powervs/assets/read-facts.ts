@@ -1,6 +1,6 @@
 import { parse as parseIni } from 'ini';
 import * as z from 'zod';
-import type { InstallConfig } from '../../../src/config/types.js';
+import type { PowerVsConfig } from '../../../src/config/types.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { type PowerVsFacts, powerVsFacts } from '../../../src/ibm/facts.js';
 import type { Files } from '../../../src/openshift/files.js';
@@ -76,7 +76,7 @@ export function endpointNamesIn(manifests: Files): string[] {
 }
 
 /** What the manifests and the list of boot images ask of the infrastructure. */
-export function readFacts(manifests: Files, stream: unknown, config: InstallConfig): PowerVsFacts {
+export function readFacts(manifests: Files, stream: unknown, config: PowerVsConfig): PowerVsFacts {
   const masters = [...manifests.keys()]
     .filter((path) => /^openshift\/99_openshift-cluster-api_master-machines-\d+\.yaml$/.test(path))
     .sort()

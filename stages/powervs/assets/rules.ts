@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { InstallConfig } from '../../../src/config/types.js';
+import type { PowerVsConfig } from '../../../src/config/types.js';
 import { ExitCode, InstallerError, listed } from '../../../src/errors.js';
 import { writePrivate } from '../../../src/files.js';
 import type { PowerVsFacts } from '../../../src/ibm/facts.js';
@@ -13,7 +13,7 @@ import { apiKeyOf } from '../account.js';
 import { hasOperatorSecrets, missingOperatorSecrets, withOperatorSecrets } from './operator-secrets.js';
 import { readFacts } from './read-facts.js';
 
-export function assetRules(setup: Setup<InstallConfig>): AssetRules<PowerVsFacts> {
+export function assetRules(setup: Setup<PowerVsConfig>): AssetRules<PowerVsFacts> {
   const { config, settings, state, surroundings } = setup;
   return {
     title: 'Power VS',

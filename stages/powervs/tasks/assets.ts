@@ -1,5 +1,5 @@
-import { regionNamed } from '../../../src/config/regions.js';
-import type { InstallConfig } from '../../../src/config/types.js';
+import { regionNamed } from '../../../src/config/powervs/regions.js';
+import type { PowerVsConfig } from '../../../src/config/types.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import type { PowerVsFacts } from '../../../src/ibm/facts.js';
 import { isSharedImageName } from '../../../src/ibm/shared-image.js';
@@ -33,7 +33,7 @@ function refuseImageChange({ imageName }: PowerVsFacts, sharesImage: boolean): v
   );
 }
 
-export function clusterOf(facts: PowerVsFacts, config: InstallConfig): Cluster {
+export function clusterOf(facts: PowerVsFacts, config: PowerVsConfig): Cluster {
   const { publish, machineNetwork, platform } = config;
   return {
     ...facts,

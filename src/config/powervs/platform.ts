@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import type { Checked } from './check.js';
-import { otherPlatforms, secondPlatform } from './common.js';
-import { apiKey } from './credentials.js';
-import { oneOf, present, refused, text, textWhere } from './fields.js';
+import type { Checked } from '../check.js';
+import { otherPlatforms, secondPlatform } from '../common.js';
+import { apiKey } from '../credentials.js';
+import { oneOf, present, refused, text, textWhere } from '../fields.js';
+import type { Path, Problems } from '../problems.js';
+import type { PowerVsPlatform } from '../types.js';
 import { sizeSchema } from './pools.js';
-import type { Path, Problems } from './problems.js';
 import {
   type Region,
   regionNamed,
@@ -15,7 +16,6 @@ import {
   vpcRegionNames,
   zoneNames,
 } from './regions.js';
-import type { PowerVsPlatform } from './types.js';
 
 const serviceNames = [
   'CIS',
