@@ -11,7 +11,7 @@ import { type DnsRecord, ownerRecord, type RecordType, terraformTypes } from './
 export interface RecordScope extends Claim {
   server: DnsServer;
   /** The A and PTR records that the cluster needs now, as far as its addresses are known. */
-  wanted(look: Look): Promise<StagedRecord[]>;
+  wanted(): Promise<StagedRecord[]>;
   /** Those, and all that another copy of the directory could have made. */
   possible(look: Look): Promise<StagedRecord[]>;
   remove(record: DnsRecord): Promise<void>;
@@ -42,8 +42,7 @@ const resourceOf = (record: DnsRecord): Resource => ({
 export function dnsKinds(scope: RecordScope): Kind[] {
   const { server, domain, infraId, stateIds } = scope;
   const ownerTxt: StagedRecord = { ...ownerRecord(domain, infraId), stage: 'network' };
-  const glance = new Glance();
-  const now = new Reader(server, domain, glance);
+  const now = new Reader(server, domain, new Glance());
   /** Terraform deletes the owner record with its stage, before the sweep looks for what the states did not know. */
   let wasOwner = false;
   /** A wildcard goes on answering for these. */
@@ -62,7 +61,7 @@ export function dnsKinds(scope: RecordScope): Kind[] {
       });
     const owner = await ownerOf(now, scope);
     if (owner === 'another') throw inTheWay(resourceOf(ownerTxt), `it holds ${(await now.owners()).join(', ')}`);
-    const wanted = await scope.wanted(glance);
+    const wanted = await scope.wanted();
     const stage = wanted.find(({ name }) => name === planned.name)?.stage ?? ownerTxt.stage;
     // A new owner record would make ours whatever is there already.
     const atStake = planned.type === 'TXT' && owner === 'nobody' ? wanted : [{ ...planned, stage }];

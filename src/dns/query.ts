@@ -84,8 +84,6 @@ export async function lookUp(server: DnsServer, name: string, type: RecordType):
     .sort();
 }
 
-export const isWithin = (name: string, zone: string): boolean => `.${name}`.endsWith(`.${zone}`);
-
 /** The closest zone that holds a name, whether or not the name exists. Nothing if the server has none. */
 export async function zoneOf(server: DnsServer, name: string): Promise<string | undefined> {
   const reply = await exchange(server, name, 'SOA');

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import type { Look } from '../engine/look.js';
 import { type DnsServer, lookUp, parentOf, zoneOf } from './query.js';
 import { type DnsRecord, ownerRecord, probeUnder, type RecordType } from './records.js';
@@ -11,6 +12,9 @@ export interface Answer {
 
 /** Reads a cluster's records from the server that takes its updates, and tells them from a wildcard's answers. */
 export class Reader {
+  /** A burst of datagrams would lose some. */
+  private readonly limit = pLimit(16);
+
   constructor(
     private readonly server: DnsServer,
     private readonly domain: string,
@@ -18,7 +22,7 @@ export class Reader {
   ) {}
 
   private lookUp(name: string, type: RecordType): Promise<string[]> {
-    return this.look.once(`dns ${type} ${name}`, () => lookUp(this.server, name, type));
+    return this.look.once(`dns ${type} ${name}`, () => this.limit(lookUp, this.server, name, type));
   }
 
   async answer({ name, type }: Pick<DnsRecord, 'name' | 'type'>): Promise<Answer> {

@@ -36,8 +36,11 @@ export function zoneFileLines(records: DnsRecord[]): string[] {
   });
 }
 
-/** A record as the arguments of its Terraform resource. */
-export function argumentsOf({ name, type, value }: DnsRecord, zone: string) {
-  const data = { A: { addresses: [value] }, PTR: { ptr: `${value}.` }, TXT: { txt: [value] } }[type];
-  return { zone: `${zone}.`, name: name.slice(0, -zone.length - 1) || undefined, ttl, ...data };
-}
+export const isWithin = (name: string, zone: string): boolean => `.${name}`.endsWith(`.${zone}`);
+
+/** The arguments that the provider's resources have in common. */
+export const placeOf = (name: string, zone: string) => ({
+  zone: `${zone}.`,
+  name: name.slice(0, -zone.length - 1) || undefined,
+  ttl,
+});

@@ -15,7 +15,7 @@ const title = '# Terraform for ';
 /** The tasks that need no stack, and give these stacks an input. An export runs them first. */
 export function groundworkFor(platform: Platform, stacks: Stack[]): string[] {
   const needsNoStack = (step: Step): boolean =>
-    !isStack(step) && producersOf(platform, step.inputs).every(needsNoStack);
+    !isStack(step) && !step.beyondExport && producersOf(platform, step.inputs).every(needsNoStack);
   const inputs = stacks.flatMap((stack) => stack.inputs);
   return producersOf(platform, inputs)
     .filter(needsNoStack)
@@ -32,9 +32,26 @@ export async function refuseOverwriting({ state }: Installation, out: string): P
   });
 }
 
+async function refuseUnshaped(installation: Installation, stacks: Stack[]): Promise<void> {
+  for (const { name, shapedBy } of stacks) {
+    const shapes = await readValues(installation, shapedBy);
+    const [step] = producersOf(
+      installation.platform,
+      shapedBy.filter((value) => !(value in shapes)),
+    );
+    if (!step) continue;
+    throw new InstallerError(
+      ExitCode.config,
+      `The ${name} stack depends on the step ${step.name}, which would make changes, and an export makes none.`,
+      { next: `Run \`installer create cluster --stage ${step.stage}\`, and export the other stages with --stage.` },
+    );
+  }
+}
+
 /** Writes each stack as plain Terraform in a folder of its own, with a note on how to apply them. */
 export async function exportStacks(installation: Installation, stacks: Stack[], out: string): Promise<void> {
   const { platform, userTags, state } = installation;
+  await refuseUnshaped(installation, stacks);
   const sections: string[] = [];
   for (const stack of stacks) {
     const record = await state.record(stack.name);

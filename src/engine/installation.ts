@@ -18,6 +18,8 @@ export interface Platform {
   /** The kinds table. `stateIds` are the IDs that our states hold. */
   kinds(stateIds: Set<string>): Promise<Kind[]>;
   tagger(): Promise<Tagger>;
+  /** Gives back what had to outlast the bootstrap stage or the cluster, and says what is left for the user to do. */
+  afterDestroy?(what: 'bootstrap' | 'cluster', kinds: Kind[], pace: Pace): Promise<void>;
   /** Whether not even `--allow-replace` may replace or delete the resource at this address. */
   isIrreplaceable(address: string): boolean;
   /** What those are, as the subject of a sentence. */

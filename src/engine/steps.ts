@@ -36,6 +36,8 @@ export interface Task extends StepBase {
   always?: boolean | undefined;
   /** Stands in for a stack that someone else applied, and takes its outputs from them. */
   external?: boolean;
+  /** An export does not run it, since it changes something outside or waits for the user. */
+  beyondExport?: boolean;
   /** Shell commands that do the same in an export, where each stack's outputs are in `<stack>.json`. */
   byHand?: string[] | undefined;
   run(inputs: Values, pace: Pace): Promise<Values>;

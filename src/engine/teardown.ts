@@ -70,6 +70,7 @@ export function destroyEverything(installation: Installation, beforeClearing: ()
         onUntouched: async () => (wasWhole ? state.unmark('destroying') : undefined),
       });
       await mark();
+      await tidyUp(installation, 'cluster');
       await beforeClearing();
       await state.clear();
     },
@@ -89,7 +90,17 @@ export async function destroyBootstrap(installation: Installation): Promise<void
     platform.steps.some((step) => step.stage === stage && step.afterBootstrap === 'removed'),
   );
   for (const stage of stages) await destroyStage(installation, stage);
+  await tidyUp(installation, 'bootstrap');
   await state.mark('bootstrap-destroyed');
+}
+
+async function tidyUp(installation: Installation, what: 'bootstrap' | 'cluster'): Promise<void> {
+  const { afterDestroy } = installation.platform;
+  if (!afterDestroy) return;
+  await asActivity(installation, { name: 'tidy-up' }, async (pace) => {
+    await afterDestroy(what, await kindsOf(installation), pace);
+    return 'done';
+  });
 }
 
 /** Terraform destroys what the states hold. A sweep then removes what they do not, and checks. */

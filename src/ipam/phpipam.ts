@@ -60,10 +60,11 @@ export class PhpIpam {
     return `phpIPAM's subnet ${this.options.subnetId}`;
   }
 
-  /** Nothing if it is a folder. */
-  async cidr(): Promise<string | undefined> {
+  async cidr(): Promise<string> {
     const { subnet, mask } = this.read(await this.repeated('GET', `subnets/${this.options.subnetId}/`), subnetSchema);
-    return z.cidrv4().safeParse(`${subnet}/${mask}`).data;
+    const cidr = `${subnet}/${mask}`;
+    if (z.cidrv4().safeParse(cidr).success) return cidr;
+    throw new InstallerError(ExitCode.config, `${this.place} is not an IPv4 subnet`);
   }
 
   /** Oldest first. */

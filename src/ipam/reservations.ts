@@ -4,6 +4,7 @@ import { ownerTag } from '../engine/tags.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { type Pace, seconds } from '../wait.js';
 import { type Entry, PassingFault, type PhpIpam } from './phpipam.js';
+import { hostsIn } from './ranges.js';
 
 export const reservationKind = 'phpipam_address';
 
@@ -26,6 +27,20 @@ export class Reservations {
   async held(): Promise<AddressesByLabel> {
     const ours = (await this.ipam.entries()).filter(this.isOurs);
     return Object.fromEntries(ours.reverse().map(({ description, ip }) => [description, ip]));
+  }
+
+  /** What `reserve` would give if nobody else took an address first. Changes nothing. */
+  async foresee(labels: string[], recorded: AddressesByLabel): Promise<AddressesByLabel> {
+    const [cidr, entries, held] = await Promise.all([this.ipam.cidr(), this.ipam.entries(), this.held()]);
+    const known = { ...held, ...recorded };
+    const free = hostsIn(cidr, new Set(entries.map(({ ip }) => ip)));
+    const next = (): string => {
+      const { value } = free.next();
+      if (value) return value;
+      const lacking = labels.filter((label) => !known[label]).length;
+      throw new InstallerError(ExitCode.config, `${this.ipam.place} does not have ${lacking} free addresses`);
+    };
+    return Object.fromEntries(labels.map((label) => [label, known[label] ?? next()]));
   }
 
   /**

@@ -1,7 +1,7 @@
+import { mostWorkers } from '../../../src/config/vsphere/types.js';
 import { bootstrapLabel, controlPlaneLabel, workerLabel } from '../network/hosts.js';
 
 export const statusPort = 9000;
-const mostWorkers = 120;
 
 /** What the config depends on. Ignition runs once, so the bootstrap machine's address and the workers are not here. */
 export interface Balancing {

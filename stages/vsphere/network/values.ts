@@ -8,9 +8,12 @@ export const networkValueTypes = {
     .object({ balancer: z.ipv4(), bootstrap: z.ipv4(), controlPlane: z.array(z.ipv4()).min(1) })
     .meta({ description: "IP addresses of the balancer (ours or the user's), bootstrap and the control plane" }),
   worker_addresses: z.array(z.ipv4()).meta({ description: 'IP addresses of the workers, in order' }),
+  registries: z
+    .object({ updatesDns: z.boolean(), phpipamSubnet: z.number().optional() })
+    .meta({ description: 'Where outside vCenter the cluster has entries that must be removed again' }),
   dns_zones: z
-    .object({ forward: name, reverse: z.array(name) })
-    .meta({ description: 'The zones on the DNS server that take the records' }),
+    .object({ forward: name, reverse: z.array(name), namesBalancer: z.boolean() })
+    .meta({ description: 'The zones on the DNS server that take the records, and whether the balancer has one' }),
   balancer_setup: z
     .object({
       image: z.string(),
