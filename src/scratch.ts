@@ -19,9 +19,13 @@ async function prefix(): Promise<string> {
   return `installer-${createHash('sha256').update(`${hostname()} ${namespace}`).digest('hex').slice(0, 8)}-`;
 }
 
+/** A private, empty folder, which the caller must remove. */
+export const newScratchFolder = async (): Promise<string> =>
+  mkdtemp(join(tmpdir(), `${await prefix()}${usedBy(process.pid)}-`));
+
 /** Lends a private, empty folder and removes it afterwards. */
 export async function inScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await mkdtemp(join(tmpdir(), `${await prefix()}${usedBy(process.pid)}-`));
+  const folder = await newScratchFolder();
   try {
     return await use(folder);
   } finally {

@@ -11,6 +11,7 @@ import type { AssetRules } from '../src/openshift/rules.js';
 import type { Problem, Work } from '../src/preflight.js';
 import type { ClusterState } from '../src/state/cluster-state.js';
 import type { Environment, Surroundings } from '../src/surroundings.js';
+import type { Terraform } from '../src/terraform/root.js';
 import type { Pace } from '../src/wait.js';
 
 /**
@@ -68,6 +69,10 @@ export interface Run {
   dir: string;
   surroundings: Surroundings;
   signal: AbortSignal;
+  pacing: Installation['pacing'];
+  say(level: 'info' | 'warn', message: string): void;
+  /** Finds the engine. `envFrom` is as `Binding.terraformEnv`. */
+  terraform(envFrom: (users: Environment) => Promise<Environment>): Promise<Terraform>;
   /** Keeps these out of all output. */
   conceal(...secrets: string[]): void;
   /** Runs when the command ends, however it does, and after `signal` has aborted. */
@@ -142,4 +147,6 @@ export interface Questionnaire {
   offers?: Record<string, Offer>;
   /** The rest of install-config.yaml: `platform`, the pools, `networking` and the like. */
   fields(answers: Record<string, string>): Record<string, unknown>;
+  /** The text of a first installer.yaml, where the platform cannot do without one. */
+  settings?(answers: Record<string, string>): string;
 }

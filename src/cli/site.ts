@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Binding, Driver } from '../../stages/driver.js';
 import type { CommonConfig, Settings } from '../config/types.js';
 import { withExternalStages } from '../engine/external.js';
@@ -9,10 +9,7 @@ import { Assets } from '../openshift/assets.js';
 import { assetKeys } from '../openshift/layout.js';
 import { OpenShiftInstall } from '../openshift/program.js';
 import type { ClusterState } from '../state/cluster-state.js';
-import type { Environment, Surroundings } from '../surroundings.js';
-import { findEngine } from '../terraform/binary.js';
-import { withoutInterference } from '../terraform/process.js';
-import type { Terraform } from '../terraform/root.js';
+import type { Environment } from '../surroundings.js';
 import { restoreDirectory } from './directory.js';
 import type { Invocation } from './invocation.js';
 import { type LoadedConfig, loadConfig, loadSettings, secretsIn } from './load-config.js';
@@ -20,7 +17,7 @@ import { openState } from './open-state.js';
 import { joinSandbox, rememberSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
 import { closeLeftoverSshAccess } from './ssh-access.js';
 import { outputFiles } from './stage-flags.js';
-import { cacheDir, realCloud, runOf } from './surroundings.js';
+import { realCloud, runOf } from './surroundings.js';
 
 /** An install directory, wired to its cloud. */
 export interface Site extends Installation {
@@ -86,7 +83,7 @@ export async function openSite(
   const surroundings =
     sandboxDir && online ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings)) : realCloud();
 
-  const { env, interval } = surroundings;
+  const { env } = surroundings;
   const setup = { ...runOf(invocation, surroundings), config, settings, state };
   const rules = driver.assetRules(setup);
   const { osImageStream } = config;
@@ -99,27 +96,10 @@ export async function openSite(
     ...{ dir, config, settings, assets, driver, binding, amendment, env, state, platform },
     ownPlatform: binding.platform,
     userTags: settings.tags,
-    terraform: once(() => terraformFor(invocation, surroundings, binding)),
+    terraform: once(() => setup.terraform(binding.terraformEnv)),
     emit: reporter.emit,
-    pacing: { signal, interval, timeoutMs: options.timeout },
+    pacing: setup.pacing,
   };
   await closeLeftoverSshAccess(site, { online });
   return site;
-}
-
-async function terraformFor(
-  { options, reporter, signal }: Invocation,
-  surroundings: Surroundings,
-  binding: Binding,
-): Promise<Terraform> {
-  const env = withoutInterference(process.env);
-  const onDownload = (): void =>
-    reporter.say('info', `Neither terraform nor tofu is on PATH. Downloading OpenTofu to ${cacheDir}.`);
-  const { path, flavour, version } = await findEngine({ explicit: options.engine, env, cacheDir, signal, onDownload });
-  reporter.say('debug', `Using ${flavour} ${version} at ${path}`);
-  return {
-    path,
-    env: { ...(await binding.terraformEnv(env)), ...surroundings.terraformEnv },
-    cacheDir: join(surroundings.providerCacheDir, flavour),
-  };
 }

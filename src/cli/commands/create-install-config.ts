@@ -4,7 +4,9 @@ import { Option } from 'commander';
 import { stringify } from 'yaml';
 import type { Offer, Questionnaire, Run } from '../../../stages/driver.js';
 import { loadDriver, type PlatformName, platforms } from '../../../stages/platforms.js';
+import { stageNames } from '../../../stages/stages.js';
 import { parseInstallConfig } from '../../config/install-config.js';
+import { parseSettings } from '../../config/settings.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../../errors.js';
 import { hasCode, ifPresent } from '../../files.js';
 import { once } from '../../once.js';
@@ -21,25 +23,38 @@ type Answers = Record<string, string>;
 export async function createInstallConfig(invocation: Invocation): Promise<void> {
   const { options, reporter } = invocation;
   const path = join(options.dir, 'install-config.yaml');
-  const exists = new InstallerError(ExitCode.config, `${path} already exists, and is never overwritten.`, {
-    next: 'Edit it, remove it, or pass another --dir.',
-  });
-  if (await ifPresent(lstat(path))) throw exists;
+  if (await ifPresent(lstat(path))) throw existing(path);
 
   const platform = await platformOf(options, localStore(options.dir));
   refuseForeignFlags(flagsOf(invocation), platform);
   const { questionnaire } = await loadDriver(platform);
-  const text = configText(questionnaire, await collectAnswers(invocation, questionnaire));
-  for (const warning of parseInstallConfig(Buffer.from(text), path).warnings) reporter.say('warn', warning);
+  const settingsPath = join(options.dir, 'installer.yaml');
+  if (questionnaire.settings && (await ifPresent(lstat(settingsPath)))) throw existing(settingsPath);
+  const answers = await collectAnswers(invocation, questionnaire);
+  const text = configText(questionnaire, answers);
+  const config = parseInstallConfig(Buffer.from(text), path);
+  const settings = questionnaire.settings?.(answers);
+  if (settings) parseSettings(Buffer.from(settings), settingsPath, { stages: stageNames, config });
+  for (const warning of config.warnings) reporter.say('warn', warning);
   await mkdir(options.dir, { recursive: true });
   if (hasSandboxFlag(options)) await becomeSandbox(invocation);
-  await writeFile(path, text, { flag: 'wx', mode: 0o600 }).catch((error) => {
-    throw hasCode(error, 'EEXIST') ? exists : error;
-  });
+  await writeNew(path, text);
+  if (settings) await writeNew(settingsPath, settings);
+  const [written, them] = settings ? [`${path} and ${settingsPath}`, 'them'] : [path, 'it'];
   reporter.result({ path }, [
-    `Wrote ${path}. ${withPlace('`installer validate`', options)} checks it against the account.`,
+    `Wrote ${written}. ${withPlace('`installer validate`', options)} checks ${them} against the account.`,
   ]);
 }
+
+const existing = (path: string): InstallerError =>
+  new InstallerError(ExitCode.config, `${path} already exists, and is never overwritten.`, {
+    next: 'Edit it, remove it, or pass another --dir.',
+  });
+
+const writeNew = (path: string, text: string): Promise<void> =>
+  writeFile(path, text, { flag: 'wx', mode: 0o600 }).catch((error) => {
+    throw hasCode(error, 'EEXIST') ? existing(path) : error;
+  });
 
 /** Otherwise the next command, without the flag, would build on the real cloud. */
 async function becomeSandbox(invocation: Invocation): Promise<void> {

@@ -101,8 +101,7 @@ async function destroyWithoutState(invocation: Invocation, state: ClusterState, 
   reporter.summarize(`Nothing of cluster ${infraId} is left in ${place}.`);
 }
 
-function sweepAll({ options, reporter }: Invocation, { signal, surroundings }: Run, kinds: Kind[]): Promise<void> {
-  const pacing = { signal, interval: surroundings.interval, timeoutMs: options.timeout };
+function sweepAll({ reporter }: Invocation, { pacing }: Run, kinds: Kind[]): Promise<void> {
   return sweepClean({ emit: reporter.emit, pacing }, kinds);
 }
 
