@@ -1,3 +1,4 @@
+import { reverseName } from '../addresses.js';
 import { ownerTag } from '../engine/tags.js';
 
 export const terraformTypes = { A: 'dns_a_record_set', PTR: 'dns_ptr_record', TXT: 'dns_txt_record_set' } as const;
@@ -12,8 +13,6 @@ export interface DnsRecord {
 
 /** The balancer drops a machine this long after its record has gone. */
 export const ttl = 60;
-
-export const reverseName = (address: string): string => `${address.split('.').reverse().join('.')}.in-addr.arpa`;
 
 export const hostRecords = (name: string, address: string): DnsRecord[] => [
   { name, type: 'A', value: address },
@@ -35,8 +34,6 @@ export function zoneFileLines(records: DnsRecord[]): string[] {
     return `${`${name}.`.padEnd(width)} ${ttl} IN ${type.padEnd(3)} ${data}`;
   });
 }
-
-export const isWithin = (name: string, zone: string): boolean => `.${name}`.endsWith(`.${zone}`);
 
 /** The arguments that the provider's resources have in common. */
 export const placeOf = (name: string, zone: string) => ({

@@ -1,4 +1,4 @@
-import ipaddr from 'ipaddr.js';
+import { addressOf, hostsOf, numberOf } from '../../addresses.js';
 import { present } from '../fields.js';
 import { fieldName, type Path, type Problems } from '../problems.js';
 import { isAddress } from './schema.js';
@@ -13,20 +13,6 @@ export interface Span {
 }
 
 const at = (...path: Path): Path => ['vsphere', ...path];
-
-const numberOf = (address: string): number => Buffer.from(ipaddr.IPv4.parse(address).octets).readUInt32BE();
-
-export function addressOf(number: number): string {
-  const octets = Buffer.alloc(4);
-  octets.writeUInt32BE(number);
-  return octets.join('.');
-}
-
-/** The addresses that a machine can have: all but the network's own and its broadcast address. */
-const hostsOf = (cidr: string): { first: number; last: number } => ({
-  first: numberOf(String(ipaddr.IPv4.networkAddressFromCIDR(cidr))) + 1,
-  last: numberOf(String(ipaddr.IPv4.broadcastAddressFromCIDR(cidr))) - 1,
-});
 
 const single = (address: string | undefined, ...path: Path): Span[] =>
   address && isAddress(address) ? [{ first: numberOf(address), last: numberOf(address), path: at(...path) }] : [];

@@ -1,16 +1,13 @@
+import { addressOf, isWithin, reverseName } from '../../addresses.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { present } from '../fields.js';
 import type { Path, Problems } from '../problems.js';
 import type { Settings } from '../types.js';
-import { addressOf, checkAddresses, machineSpans } from './addresses.js';
+import { checkAddresses, machineSpans } from './addresses.js';
 import { dnsName, endsOf, type GivenSettings, hostAndPort } from './settings-schema.js';
 import type { AddressSource, PhpIpamSettings, StaticAddresses, VsphereConfig, VsphereSettings } from './types.js';
 
 const at = (...path: Path): Path => ['vsphere', ...path];
-
-const isWithin = (name: string, zone: string): boolean => `.${name}`.endsWith(`.${zone}`);
-
-const reverseName = (address: number): string => `${addressOf(address).split('.').reverse().join('.')}.in-addr.arpa`;
 
 function checkZones(given: GivenSettings, config: VsphereConfig | undefined, problems: Problems): void {
   if (typeof given.dns !== 'object') return;
@@ -24,7 +21,7 @@ function checkZones(given: GivenSettings, config: VsphereConfig | undefined, pro
   if (!reverseZone) return;
   const fix = 'Name the zone that does, or remove the setting';
   const outside = machineSpans(given)
-    .flatMap(({ first, last }) => [first, last].map(reverseName))
+    .flatMap(({ first, last }) => [first, last].map(addressOf).map(reverseName))
     .find((name) => !isWithin(name, dnsName(reverseZone)));
   if (outside || !isWithin(dnsName(reverseZone), 'in-addr.arpa')) {
     problems.add(at('dns', 'reverseZone'), `does not hold ${outside ?? 'PTR records of IPv4 addresses'}. ${fix}`);

@@ -44,7 +44,7 @@ function unit({ image, proxy }: Balancer): string {
     // The image's own signal waits for every connection to end, and watches never do.
     '--stop-signal SIGTERM',
     `--volume ${configPath}:${configPath}:ro,Z`,
-    `--entrypoint haproxy ${quoted(image).replaceAll('$', '$$$$')} -W -db -f ${configPath}`,
+    `--entrypoint haproxy ${quoted(image)} -W -db -f ${configPath}`,
   ];
   return [
     '[Unit]',

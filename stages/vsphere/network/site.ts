@@ -1,3 +1,4 @@
+import { vsphereSettingsOf } from '../../../src/config/vsphere/settings.js';
 import type { DnsUpdateSettings, PhpIpamSettings, VsphereSettings } from '../../../src/config/vsphere/types.js';
 import type { AddressesByLabel } from '../../../src/ipam/reservations.js';
 import type { Services } from '../declare.js';
@@ -7,10 +8,7 @@ import type { Addressing } from './values.js';
 
 type HasSettings = Pick<Services, 'settings'>;
 
-export function siteOf({ settings }: HasSettings): VsphereSettings {
-  if (!settings.vsphere) throw new Error('no settings');
-  return settings.vsphere;
-}
+export const siteOf = ({ settings }: HasSettings): VsphereSettings => vsphereSettingsOf(settings);
 
 /** Nothing if someone else keeps the records. */
 export function dnsUpdatesOf(services: HasSettings): DnsUpdateSettings | undefined {

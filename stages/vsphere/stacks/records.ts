@@ -1,9 +1,10 @@
 import type { TerraformResource, TerraformStack } from 'cdktf';
+import { isWithin } from '../../../src/addresses.js';
 import { ARecordSet } from '../../../src/bindings/generated/providers/dns/a-record-set/index.js';
 import { DnsProvider } from '../../../src/bindings/generated/providers/dns/provider/index.js';
 import { PtrRecord } from '../../../src/bindings/generated/providers/dns/ptr-record/index.js';
 import { TxtRecordSet } from '../../../src/bindings/generated/providers/dns/txt-record-set/index.js';
-import { isWithin, ownerRecord, placeOf } from '../../../src/dns/records.js';
+import { ownerRecord, placeOf } from '../../../src/dns/records.js';
 import type { Resources } from '../declare.js';
 import { bootstrapLabel, byLabel } from '../network/hosts.js';
 import { recordsFor } from '../network/records.js';
