@@ -17,7 +17,10 @@ function proxyIn(env: Environment): { httpsProxy: string; noProxy: string } {
 }
 
 /** Routes HTTPS by the proxy variables of `env`, never by those of this process. */
-export function dispatcherFor(env: Environment, tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key'> = {}): Dispatcher {
+export function dispatcherFor(
+  env: Environment,
+  tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'secureContext' | 'rejectUnauthorized'> = {},
+): Dispatcher {
   return new EnvHttpProxyAgent({ httpProxy: '', ...proxyIn(env), connect: tls, requestTls: tls });
 }
 

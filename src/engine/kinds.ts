@@ -7,8 +7,10 @@ export type Health = 'ready' | 'pending' | 'failed' | 'deleting';
 export interface Resource {
   /** The Terraform type. */
   kind: string;
-  /** The `id` that Terraform gives it, which is also its import ID. */
+  /** The `id` that Terraform gives it. */
   id: string;
+  /** For `match`, where the provider imports by something other than the ID. */
+  importId?: string;
   name: string;
   health: Health;
   /** The cloud's own word for its state, with the fault if it has one. */
@@ -71,4 +73,15 @@ export interface Tagger {
 export function mention(resources: readonly Pick<Resource, 'kind' | 'name'>[]): string {
   const first = resources.slice(0, 3).map(({ kind, name }) => `${kind} ${name}`);
   return first.join(', ') + (resources.length > 3 ? ` and ${resources.length - 3} more` : '');
+}
+
+/** Names what stands in the way, if anything does. */
+export function holders(resources: Pick<Resource, 'kind' | 'name'>[]): string | undefined {
+  return resources.length > 0 ? `${mention(resources)} (not ours)` : undefined;
+}
+
+/** An attribute, if it is known. */
+export function text(attributes: Attributes, name: string): string | undefined {
+  const value = attributes[name];
+  return typeof value === 'string' && value !== '' ? value : undefined;
 }

@@ -1,3 +1,4 @@
+import { isOutage, words } from '../provider-faults.js';
 import type { Environment } from '../surroundings.js';
 import type { Endpoints } from './endpoints.js';
 
@@ -15,19 +16,10 @@ export const providerEnvironment = (apiKey: string, endpoints: Endpoints): Envir
 /** Power VS writes `[GET /path][500]` or `(status 503)`, storage `status code: 500`, and the rest `"StatusCode": 500` or none. */
 const statusIn = /(?:\]\[|\(status |status[ _]?code"?: ?)(\d{3})\b/i;
 
-/** Whole words, and not a part of a resource's name. */
-const words = (...phrases: string[]): RegExp =>
-  new RegExp(`(?<![a-z0-9.-])(${phrases.join('|')})(?![a-z0-9-]|\\.[a-z0-9])`, 'i');
-
 const throttled = words('rate limit(ed)?', 'too many requests');
 const lasting = words('forbidden', 'not authorized', 'unauthorized', 'quotas?', 'capacity', 'insufficient');
-const passing = words(
-  ...['internal (server )?error', 'bad gateway', 'service (is )?unavailable', 'gateway time-?out'],
-  ...['connection (reset|refused)', 'broken pipe', '(?<=: |unexpected )EOF', 'i/o timeout', 'TLS handshake timeout'],
-  ...['deadline exceeded', 'no such host', 'server misbehaving', 'server sent GOAWAY'],
-  // A balancer that is busy, as opposed to one that has failed.
-  "its status is '*(UPDATE|CREATE|MAINTENANCE|MIGRATE)_PENDING",
-);
+/** A balancer that is busy, as opposed to one that has failed. */
+const busy = words("its status is '*(UPDATE|CREATE|MAINTENANCE|MIGRATE)_PENDING");
 
 /** The provider gives no status but the one in its text, and never retries a Power VS call. */
 export function isPassingFault(cause: string): boolean {
@@ -38,5 +30,5 @@ export function isPassingFault(cause: string): boolean {
   if (status === 401 || status === 403 || lasting.test(text)) return false;
   // Another cluster has just started an import in the same workspace.
   if (text.includes('cos-images][409]')) return true;
-  return (status >= 500 && status !== 501) || passing.test(text);
+  return (status >= 500 && status !== 501) || isOutage(text) || busy.test(text);
 }

@@ -83,7 +83,7 @@ export async function planWithAdoption(
         const resource = await look(() => kindFor(kinds, type).match(planned));
         // What is pending may have no ID of its own yet, as an image has only its job's.
         if (resource?.health === 'pending') underWay.add(address);
-        else if (resource && resource.health !== 'deleting') imports.set(address, resource.id);
+        else if (resource && resource.health !== 'deleting') imports.set(address, resource.importId ?? resource.id);
         if (resource?.health === 'failed') failed.push(address);
       }),
     );

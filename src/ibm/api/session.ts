@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type AuthenticatorInterface, IamTokenManager } from 'ibm-cloud-sdk-core';
 import { decodeJwt } from 'jose';
 import * as z from 'zod';
+import { backOffMs, parseReply } from '../../calls.js';
 import { ExitCode, InstallerError } from '../../errors.js';
-import { minutes, seconds } from '../../wait.js';
+import { minutes } from '../../wait.js';
 import type { Endpoints } from '../endpoints.js';
 import { hasStatus, IbmError, toIbmError } from './errors.js';
 import { proxyOption } from './proxy.js';
@@ -94,8 +95,7 @@ export class Session {
   }
 
   #pause(attempt: number, failure: IbmError): Promise<void> {
-    const backOffMs = Math.min(seconds(2 ** (attempt - 1)), seconds(15)) * (1 + Math.random() / 4);
-    const delayMs = Math.min(Math.max(failure.retryAfterMs ?? 0, backOffMs), minutes(2));
+    const delayMs = Math.min(Math.max(failure.retryAfterMs ?? 0, backOffMs(attempt)), minutes(2));
     return sleep(this.#connection.interval(delayMs), undefined, { signal: this.#limits.signal });
   }
 
@@ -119,11 +119,4 @@ export class Session {
       });
     }
   }
-}
-
-function parseReply<T>(call: string, reply: z.ZodType<T>, body: unknown): T {
-  const parsed = reply.safeParse(body);
-  if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.slice(0, 3).map((issue) => `${issue.path.join('.')}: ${issue.message}`);
-  throw new InstallerError(ExitCode.infrastructure, `${call} gave an unexpected reply: ${problems.join('; ')}`);
 }

@@ -1,7 +1,9 @@
-import { type Attributes, type Finding, type Health, type Kind, mention, type Resource } from '../../engine/kinds.js';
+import type { Attributes, Finding, Health, Kind, Resource } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { NotYet } from '../../wait.js';
 import { hasStatus } from '../api/errors.js';
+
+export { holders, text } from '../../engine/kinds.js';
 
 /** A resource, with what its row knows about whose it is. */
 export interface Candidate extends Resource, Pick<Finding, 'stage' | 'role' | 'after' | 'overlaps' | 'createdAt'> {
@@ -37,11 +39,6 @@ export interface Row extends Kind {
 
 export const isOurs = ({ verdict }: Judgement): boolean => verdict === 'ours';
 export const isAnothers = ({ verdict }: Judgement): boolean => verdict === 'foreign' || verdict === 'kept';
-
-/** Names what stands in the way, if anything does. */
-export function holders(resources: Pick<Resource, 'kind' | 'name'>[]): string | undefined {
-  return resources.length > 0 ? `${mention(resources)} (not ours)` : undefined;
-}
 
 /** Something of ours that another cluster needs: kept by right in a borrowed place, and otherwise left over. */
 export function reliedOn<T extends Judged>(item: T, by: string | undefined, inBorrowed: boolean): T {
@@ -84,12 +81,6 @@ const healths: Record<string, Health> = {
 
 export function condition(status: string, fault?: string | null): Pick<Resource, 'health' | 'status'> {
   return { health: healths[status.toLowerCase()] ?? 'pending', status: fault ? `${status}: ${fault}` : status };
-}
-
-/** An attribute, if it is known. */
-export function text(attributes: Attributes, name: string): string | undefined {
-  const value = attributes[name];
-  return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
 /** The parts of a state entry's composite ID. */

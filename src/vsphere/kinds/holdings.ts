@@ -1,0 +1,256 @@
+import type { Finding } from '../../engine/kinds.js';
+import { Glance, type Look } from '../../engine/look.js';
+import { judgeByTags } from '../../engine/ownership.js';
+import { externalOwner, ownerTag, stageTag } from '../../engine/tags.js';
+import { InstallerError } from '../../errors.js';
+import type { Entity } from '../api/inventory.js';
+import { type Machine, machineRef } from '../api/machines.js';
+import type { Category, Tag } from '../api/tags.js';
+import type { Ref } from '../api/xml.js';
+import { clusterNames, ownNames, stageOfMachine } from '../names.js';
+import type { Placement } from '../placement.js';
+import { readTree, Tree } from '../tree.js';
+import type { Vcenter } from '../vcenter.js';
+
+/** What is known of a cluster. The infrastructure ID is enough; the rest adds proof. */
+export interface Scope {
+  infraId: string;
+  /** The Terraform IDs in our states. */
+  stateIds?: ReadonlySet<string> | undefined;
+  placement?: readonly Placement[] | undefined;
+}
+
+export type Judgement = Pick<Finding, 'verdict' | 'reason' | 'stage' | 'record'> & { external?: boolean };
+export type Judged<T extends Entity = Entity> = T & Judgement;
+
+/** A category, with its tags and what each is attached to. */
+export interface Labels {
+  category: Category;
+  tags: (Tag & { objects: Ref[] })[];
+}
+
+export const isOurs = ({ verdict }: Judgement): boolean => verdict === 'ours';
+const isUuid = (id: string): boolean => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id);
+
+/** One cluster's claim on a vCenter: which machines, folders and pools are its own, and why. */
+export class Holdings {
+  /** For `get` and `match`. */
+  readonly now = new Glance();
+  /** The IDs of the objects that were ours at some look. Their tags outlive them for a while. */
+  readonly everOurs = new Set<string>();
+
+  constructor(
+    readonly vcenter: Vcenter,
+    readonly scope: Scope,
+  ) {}
+
+  /** A key for what a look remembers about this cluster rather than the vCenter. */
+  key(what: string): string {
+    return `${this.scope.infraId} ${what}`;
+  }
+
+  inState(id: string | undefined): boolean {
+    return id !== undefined && (this.scope.stateIds?.has(id) ?? false);
+  }
+
+  /** The whole inventory. A poll makes do with the first that was read. */
+  tree(look: Look): Promise<Tree> {
+    const fresh = () =>
+      look.once('inventory', async () => {
+        const tree = await readTree(this.vcenter);
+        const waited = await look.lasting(this.key('clones'), () => this.awaitClones(tree).then((did) => did && tree));
+        return waited === tree ? readTree(this.vcenter) : tree;
+      });
+    const first = look.lasting('inventory', fresh);
+    return look.isPoll ? first : fresh();
+  }
+
+  /** The inventory as it is now, less the machines. */
+  places(): Promise<Tree> {
+    return this.now.once('places', async () => new Tree(await this.vcenter.inventory.places()));
+  }
+
+  labels(look: Look, name: string): Promise<Labels | undefined> {
+    const { tags: client } = this.vcenter;
+    return look.once(`category ${name}`, async () => {
+      const category = (await look.once('categories', client.categories)).find((each) => each.name === name);
+      if (!category) return undefined;
+      const tags = await client.tagsIn(category.id);
+      const attached = await client.objectsWith(tags.map(({ id }) => id));
+      return { category, tags: tags.map((tag) => ({ ...tag, objects: attached.get(tag.id) ?? [] })) };
+    });
+  }
+
+  /** What decides how much a name alone is worth. Our category is made first and goes last, so it shows who built. */
+  signs(look: Look): Promise<{ builtByUs: boolean; externalStages: Set<string> }> {
+    return look.lasting(this.key('signs'), async () => {
+      const own = await this.labels(look, ownNames(this.scope.infraId).category);
+      const exported = new Set(objectsWith(own, ownerTag(externalOwner)).map(({ id }) => id));
+      const stages = (own?.tags ?? []).filter(
+        ({ name, objects }) => name.startsWith(stageTag('')) && objects.some(({ id }) => exported.has(id)),
+      );
+      return {
+        builtByUs: own !== undefined || Boolean(this.scope.stateIds?.size),
+        externalStages: new Set(stages.map(({ name }) => name.slice(stageTag('').length))),
+      };
+    });
+  }
+
+  /** For what bears exactly a name that we, or the running cluster, would give it, and is where that would be. */
+  async byName(look: Look, stage: string): Promise<Judgement> {
+    const { builtByUs, externalStages } = await this.signs(look);
+    const say = (verdict: Judgement['verdict'], reason: string) => ({ verdict, reason, stage });
+    if (externalStages.has(stage)) return say('kept', `an exported stack built the ${stage} stage`);
+    if (!builtByUs) return say('doubtful', 'it has the infrastructure ID, but no tag or state shows that we built it');
+    return say('ours', 'it has exactly the name that this cluster gives it');
+  }
+
+  /** The folders and pools that are ours, or could be taken for ours. */
+  containers(look: Look): Promise<Judged[]> {
+    return look.once(this.key('containers'), async () => {
+      const { infraId, placement = [] } = this.scope;
+      const names = ownNames(infraId);
+      const [tree, tagged] = await Promise.all([this.tree(look), this.tagged(look)]);
+      const isNamed = ({ type, name }: Entity) => name === (type === 'Folder' ? names.folder : names.pool);
+      const listed = tree.entities
+        .filter(({ type }) => type === 'Folder' || type === 'ResourcePool')
+        .filter((each) => isNamed(each) || this.inState(each.id) || tagged.some(({ id }) => id === each.id));
+      const present = (await Promise.all(listed.map(this.vcenter.inventory.entity))).flatMap((each) => each ?? []);
+      const borrowed = placement.flatMap(({ borrowedFolder, borrowedPoolId }) => [borrowedFolder?.id, borrowedPoolId]);
+
+      return this.judge(present, async (each, tags) => {
+        const stage = 'network';
+        const parent = tree.get(each.parent?.id);
+        if (borrowed.includes(each.id)) return { verdict: 'kept', reason: 'it is borrowed', stage };
+        const byTags = judgeByTags(tags, infraId, stage);
+        if (byTags) return byTags;
+        if (this.inState(each.id)) return { verdict: 'ours', reason: 'our state has its ID', stage };
+        if (!isNamed(each)) return undefined;
+        const isInPlace =
+          (tree.isMachineRoot(parent) || tree.isRootPool(parent)) &&
+          (placement.length === 0 ||
+            placement.some(({ datacenterId, rootPoolId }) =>
+              each.type === 'Folder' ? parent?.parent?.id === datacenterId : parent?.id === rootPoolId,
+            ));
+        if (isInPlace) return this.byName(look, stage);
+        return { verdict: 'kept', reason: `it has our name, but is at ${tree.pathOf(each)}`, stage };
+      });
+    });
+  }
+
+  /** The machines that are ours, or could be taken for ours. */
+  machines(look: Look): Promise<Judged<Machine>[]> {
+    return look.once(this.key('machines'), async () => {
+      const { infraId, placement = [] } = this.scope;
+      const [tree, containers, present] = await Promise.all([
+        this.tree(look),
+        this.containers(look),
+        this.candidates(look),
+      ]);
+      const folderIds = [
+        ...containers.filter(({ verdict, external }) => verdict !== 'kept' || external).map(({ id }) => id),
+        ...placement.flatMap(({ borrowedFolder }) => borrowedFolder?.id ?? []),
+      ];
+
+      return this.judge(present, async (each, tags) => {
+        const named = stageOfMachine(infraId, each.name);
+        const stage = named ?? 'cluster';
+        const byTags = judgeByTags(tags, infraId, stage);
+        if (byTags) return byTags;
+        // The Machine API tags what it makes for a MachineSet that the user has added.
+        if (each.name.startsWith(`${infraId}-`) && tags.includes(clusterNames(infraId).tag)) {
+          return this.byName(look, stage);
+        }
+        const inState = this.inState(each.uuid);
+        if (!named && !inState) return undefined;
+        if (folderIds.includes(each.parent?.id ?? '')) {
+          const own: Judgement = { verdict: 'ours', reason: 'our state has its ID', stage };
+          return this.recording(look, each, inState ? own : await this.byName(look, stage));
+        }
+        // A replica has the UUID of its original, so that alone is no proof.
+        const hasTwin = present.some((other) => other !== each && other.uuid === each.uuid);
+        const reason = `it has our ${inState ? 'UUID' : 'name'}, but not our tag, and is at ${tree.pathOf(each)}`;
+        return { verdict: named && inState && !hasTwin ? 'doubtful' : 'kept', reason, stage };
+      });
+    });
+  }
+
+  /** A clone outlives the run that asked for it. Its task does not name the new machine, which may be yet to show. */
+  private async awaitClones(tree: Tree): Promise<boolean> {
+    const { infraId, placement } = this.scope;
+    const { machines, tasks, login } = this.vcenter;
+    if (!placement) return false;
+    const sources = tree.entities.filter(
+      ({ type, id, name }) =>
+        type === 'VirtualMachine' &&
+        (name === ownNames(infraId).bootstrapSource || placement.some(({ template }) => template.id === id)),
+    );
+    const user = await login();
+    const clones = (await machines.read(sources))
+      .flatMap((source) => source.tasks)
+      .filter(({ descriptionId, reason }) => descriptionId === 'VirtualMachine.clone' && reason.userName === user);
+    await Promise.all(clones.map((task) => tasks.outcome(task, 'a clone that is under way')));
+    return clones.length > 0;
+  }
+
+  private async judge<T extends Entity>(
+    entities: T[],
+    judgement: (entity: T, tags: string[]) => Promise<Judgement | undefined>,
+  ): Promise<Judged<T>[]> {
+    const tags = await this.vcenter.tags.tagsOn(entities);
+    const all = entities.map(async (entity) => {
+      const judged = await judgement(entity, tags.get(entity.id)?.map(({ name }) => name) ?? []);
+      if (judged && isOurs(judged)) this.everOurs.add(entity.id);
+      return judged ? [{ ...entity, ...judged }] : [];
+    });
+    return (await Promise.all(all)).flat();
+  }
+
+  private async tagged(look: Look): Promise<Ref[]> {
+    const { infraId } = this.scope;
+    return objectsWith(await this.labels(look, ownNames(infraId).category), ownerTag(infraId));
+  }
+
+  /** The machines that a name, a tag or a state leads to. A poll reads again those that were last there. */
+  private async candidates(look: Look): Promise<Machine[]> {
+    const { infraId, stateIds = [] } = this.scope;
+    const { machines } = this.vcenter;
+    const last = await look.lasting(this.key('candidates'), async () => ({ ids: undefined as string[] | undefined }));
+    let found: Machine[];
+    if (look.isPoll && last.ids) found = await machines.read(last.ids.map(machineRef));
+    else {
+      const [tree, tagged, made] = await Promise.all([
+        this.tree(look),
+        this.tagged(look),
+        this.labels(look, clusterNames(infraId).category),
+      ]);
+      const leads = new Set([...tagged, ...objectsWith(made, clusterNames(infraId).tag)].map(({ id }) => id));
+      const led = await machines.read(
+        tree.entities.filter(
+          ({ type, id, name }) => type === 'VirtualMachine' && (leads.has(id) || stageOfMachine(infraId, name)),
+        ),
+      );
+      const unseen = [...stateIds].filter((id) => isUuid(id) && !led.some(({ uuid }) => uuid === id));
+      found = [...led, ...(await machines.read((await Promise.all(unseen.map(machines.withUuid))).flat()))];
+    }
+    last.ids = found.map(({ id }) => id);
+    return found;
+  }
+
+  /** A later run may know neither the state nor the borrowed folder. */
+  private recording(look: Look, machine: Machine, judgement: Judgement): Judgement {
+    const record = async () => {
+      const own = await this.labels(look, ownNames(this.scope.infraId).category);
+      const wanted = [ownerTag(this.scope.infraId), stageTag(judgement.stage)];
+      const tags = own?.tags.filter(({ name }) => wanted.includes(name)) ?? [];
+      // A tag that cannot be attached is no reason to leave a cluster running.
+      await Promise.all(tags.map(({ id }) => this.vcenter.tags.attach(id, machine))).catch((error) => {
+        if (!(error instanceof InstallerError)) throw error;
+      });
+    };
+    return { ...judgement, record };
+  }
+}
+
+const objectsWith = (labels: Labels | undefined, tag: string): Ref[] =>
+  labels?.tags.find(({ name }) => name === tag)?.objects ?? [];

@@ -1,0 +1,46 @@
+import type { Finding, Kind } from '../../engine/kinds.js';
+import { clusterNames } from '../names.js';
+import type { Holdings } from './holdings.js';
+import { kinds, nodeRole, removal } from './row.js';
+
+/** No stack has these, so only the sweep asks for them. */
+const swept = (type: string, find: Kind['find']): Kind => ({
+  type,
+  get: async () => undefined,
+  match: async () => undefined,
+  find,
+});
+
+/** What the running cluster's storage driver makes. */
+export function storageRows(holdings: Holdings): Kind[] {
+  const { storage } = holdings.vcenter;
+  const { infraId } = holdings.scope;
+  return [
+    swept(kinds.volume, async (look) => {
+      const [volumes, judgement] = await Promise.all([storage.volumesOf(infraId), holdings.byName(look, 'cluster')]);
+      return volumes.map((volume): Finding => {
+        const other = volume.clusterIds.find((id) => id !== infraId);
+        return {
+          ...{ kind: kinds.volume, id: volume.id, name: volume.name, health: 'ready', after: [nodeRole] },
+          ...judgement,
+          ...(judgement.verdict === 'ours' && { reason: 'this cluster made it' }),
+          ...(other && { verdict: 'kept', reason: `the cluster ${other} uses it too` }),
+          remove: removal(() => storage.deleteVolume(volume)),
+        };
+      });
+    }),
+    swept(kinds.policy, async (look) => {
+      const [all, judgement] = await Promise.all([
+        look.once('storage policies', storage.policies),
+        holdings.byName(look, 'cluster'),
+      ]);
+      return all
+        .filter(({ name }) => name === clusterNames(infraId).storagePolicy)
+        .map((policy) => ({
+          ...{ kind: kinds.policy, health: 'ready' as const, ...policy, ...judgement },
+          after: [nodeRole, kinds.volume],
+          remove: removal(() => storage.deletePolicy(policy)),
+        }));
+    }),
+  ];
+}

@@ -1,0 +1,55 @@
+import type { Health } from '../engine/kinds.js';
+import { ExitCode, InstallerError } from '../errors.js';
+import { NotYet } from '../wait.js';
+import { isFault } from './api/errors.js';
+import { disksIn, type Machine } from './api/machines.js';
+import { stageOfMachine } from './names.js';
+import type { Vcenter } from './vcenter.js';
+
+/** ESXi writes these into a machine's config when it first runs it, and they stay. */
+const bootTraces = ['softPowerOff', 'vmotion.checkpointFBSize', 'monitor.phys_bits_used'];
+
+export const hasBooted = (extraConfig: Map<string, string>): boolean => bootTraces.some((key) => extraConfig.has(key));
+
+const isOutOfReach = ({ connectionState = '' }: Machine): boolean =>
+  ['orphaned', 'inaccessible', 'invalid'].includes(connectionState);
+
+/** What is being done to a machine, if anything that we must wait for. */
+export function activityOf(machine: Machine): { health: Health; status: string } | undefined {
+  const doing = machine.tasks.map(({ descriptionId }) => descriptionId);
+  if (doing.includes('VirtualMachine.destroy')) return { health: 'deleting', status: 'being deleted' };
+  if (!machine.uuid && !isOutOfReach(machine)) return { health: 'pending', status: 'being cloned' };
+  // A running machine that is being moved or backed up is no less ready.
+  if (machine.powerState === 'poweredOn' || doing.length === 0) return undefined;
+  return { health: 'pending', status: `busy with ${doing.join(', ')}` };
+}
+
+/** Deletes a machine with the disk that it boots from. Any other disk is someone's data, and is detached first. */
+export async function removeMachine({ machines, inventory }: Vcenter, machine: Machine): Promise<NotYet | undefined> {
+  const activity = activityOf(machine);
+  if (activity) return new NotYet(`${machine.name}, which is ${activity.status}`);
+  if (machine.powerState !== 'poweredOff') {
+    await machines.powerOff(machine).catch((error) => isFault(error, 'InvalidPowerState') || Promise.reject(error));
+  }
+  // Read only now, since a running cluster may attach a volume at any time.
+  const hardware = await machines.hardware(machine);
+  if (!hardware) {
+    if (!(await inventory.entity(machine))) return undefined;
+    const message = `${machine.name} is ${machine.connectionState}, so vCenter cannot tell whose disks it has`;
+    throw new InstallerError(ExitCode.infrastructure, message);
+  }
+  const others = disksIn(hardware.devices).filter((disk, index) => index > 0 || disk.vDiskId);
+  if (others.length > 0) await machines.detach(machine, others);
+  await inventory.destroy(machine);
+  return undefined;
+}
+
+/** The machines that bear a cluster's names, with the addresses that their guests report. */
+export async function describeMachines(vcenter: Vcenter, infraId: string) {
+  const named = (await vcenter.inventory.machines()).filter(({ name }) => stageOfMachine(infraId, name));
+  return (await vcenter.machines.guests(named)).map(({ name, powerState, nics }) => ({
+    name,
+    powerState,
+    addresses: nics.flatMap(({ ipAddress }) => ipAddress),
+  }));
+}

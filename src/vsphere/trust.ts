@@ -1,0 +1,35 @@
+import { X509Certificate } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { systemCertsAsync } from 'system-ca';
+import { ExitCode, InstallerError, messageOf } from '../errors.js';
+import type { Environment } from '../surroundings.js';
+
+/** Which certificates we and the provider take from vCenter. */
+export interface Trust {
+  insecure: boolean;
+  /** PEM certificates: the system's, and those that were given. */
+  authorities: string[];
+}
+
+export async function loadTrust(
+  given: { insecure?: boolean | undefined; caFile?: string | undefined; authorities: string[] },
+  env: Environment,
+): Promise<Trust> {
+  const [system, own] = await Promise.all([
+    // A machine need not have a trust store. vCenter's certificate is then refused, with advice.
+    systemCertsAsync({ env }).catch(() => []),
+    given.caFile ? readAuthorities(given.caFile) : [],
+  ]);
+  return { insecure: given.insecure ?? false, authorities: [...given.authorities, ...own, ...system] };
+}
+
+async function readAuthorities(path: string): Promise<string[]> {
+  const refuse = (problem: string) => new InstallerError(ExitCode.config, `vsphere.caFile: ${problem}`);
+  const text = await readFile(path, 'utf8').catch((error) => Promise.reject(refuse(messageOf(error))));
+  try {
+    new X509Certificate(text);
+  } catch {
+    throw refuse(`${path} holds no certificate in PEM form`);
+  }
+  return [text];
+}
