@@ -49,11 +49,10 @@ test('--help has examples, and loads no library but those that read the command 
     env: { NODE_OPTIONS: `--require ${hooks}.cjs` },
   });
   expect(stdout).toContain('Examples:\n  installer create cluster');
-  // A bundle names in a comment each file that it holds.
   const files = readFileSync(`${hooks}.log`, 'utf8').match(/^file:.*/gm);
-  const sources = files.flatMap((url) => [url, ...(readFileSync(new URL(url), 'utf8').match(/^\/\/ .*/gm) ?? [])]);
-  const packages = sources.join('\n').match(/(?<=node_modules\/)[^/]+/g);
-  expect([...new Set(packages)].sort()).toEqual(['commander', 'parse-duration']);
+  expect(files.filter((url) => url.includes('/node_modules/'))).toEqual([]);
+  // The bundle is minified, so only its size tells what it holds. Commander is most of it.
+  expect(files.reduce((sum, url) => sum + readFileSync(new URL(url)).length, 0)).toBeLessThan(110_000);
 });
 
 test.each([
