@@ -1,7 +1,7 @@
 import { inTheWay, judgeByTags } from '../engine/ownership.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../wait.js';
-import { isFault, noAnswer, notFound } from './api/errors.js';
+import { isFault } from './api/errors.js';
 import type { Clone, Machine } from './api/machines.js';
 import { activityOf, removeMachine } from './machines.js';
 import { ownNames } from './names.js';
@@ -58,8 +58,7 @@ export async function ensureBootstrapSource(vcenter: Vcenter, source: BootstrapS
     const uuid = await advance().catch((error) => {
       // The clone of a killed run, or of a call whose reply was lost, has taken the name and is yet to show.
       if (isFault(error, 'DuplicateName')) clones--;
-      else if (!isFault(error, 'TaskInProgress') && !(isFault(error, noAnswer, notFound) && clones < mostClones))
-        throw error;
+      else if (!isFault(error, 'TaskInProgress')) throw error;
     });
     return uuid ?? new NotYet(`the clone ${name}`);
   });

@@ -35,7 +35,7 @@ export class Session<Ticket> {
         loggedIn = true;
         return await work(granted);
       } catch (error) {
-        if (!isFault(error, noAnswer, notAuthenticated)) throw error;
+        if (!isFault(error, noAnswer, 'SystemError', notAuthenticated)) throw error;
         const hasExpired = error.fault === notAuthenticated;
         if ((hasExpired || !loggedIn) && this.#ticket === ticket) this.#ticket = undefined;
         if (attempt === mostAttempts) throw error;

@@ -34,7 +34,7 @@ const serviceContent = z.object({
   rootFolder: ref,
   propertyCollector: ref,
   viewManager: ref,
-  about: z.object({ fullName: text, version: text, apiType: text }),
+  about: z.object({ fullName: text, apiVersion: text, apiType: text }),
   sessionManager: ref,
   authorizationManager: ref,
   searchIndex: ref,
@@ -120,8 +120,8 @@ function cookieIn({ headers }: Reply): string | undefined {
   return getSetCookies(new Headers(lines)).find(({ name }) => name === cookieName)?.value;
 }
 
-function refuseUnsupported(server: string, { fullName, version, apiType }: Caller['content']['about']): void {
-  if (apiType === 'VirtualCenter' && semver.gte(semver.coerce(version) ?? '0.0.0', oldestRelease)) return;
+function refuseUnsupported(server: string, { fullName, apiVersion, apiType }: Caller['content']['about']): void {
+  if (apiType === 'VirtualCenter' && semver.gte(semver.coerce(apiVersion) ?? '0.0.0', oldestRelease)) return;
   const message = `${server} is ${fullName}, and OpenShift needs a vCenter of 7.0 Update 2 or later`;
   throw new InstallerError(ExitCode.config, message);
 }

@@ -3,7 +3,7 @@ import { NotYet } from '../../wait.js';
 import type { Entity } from '../api/inventory.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
-import { adopt, kinds, removal, strangers } from './row.js';
+import { adopt, importPath, kinds, removal, strangers } from './row.js';
 
 /** Folders and resource pools. Neither passes ownership to what it holds. */
 export function containerRows(holdings: Holdings): Kind[] {
@@ -32,7 +32,7 @@ export function containerRows(holdings: Holdings): Kind[] {
         const tree = await holdings.places();
         const found = plannedIn(tree, planned);
         if (found?.type !== type) return undefined;
-        return adopt(holdings, found, { ...asResource(found), importId: tree.pathOf(found) });
+        return adopt(holdings, found, { ...asResource(found), importId: importPath(tree, found) });
       },
       async find(look) {
         const [all, tree] = await Promise.all([

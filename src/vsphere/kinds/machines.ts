@@ -3,7 +3,7 @@ import { ownersIn } from '../../engine/tags.js';
 import { type Machine, machineRef } from '../api/machines.js';
 import { activityOf, hasBooted, removeMachine } from '../machines.js';
 import { type Holdings, isOurs } from './holdings.js';
-import { adopt, kinds, nodeRole, removal, tagNamesOn } from './row.js';
+import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.js';
 
 /** Every machine that the provider has reconfigured has this, and no source of a clone does. */
 const configuredKey = 'guestinfo.afterburn.initrd.network-kargs';
@@ -54,7 +54,7 @@ export function machineRow(holdings: Holdings): Kind {
       const folder = pool && tree.machineFolder(tree.datacenterOf(pool), text(planned, 'folder'));
       const found = name && folder && (await inventory.child(folder, name));
       const [machine] = found && found.type === 'VirtualMachine' ? await machines.read([found]) : [];
-      return machine && adopt(holdings, machine, { ...(await examined(machine)), importId: tree.pathOf(machine) });
+      return machine && adopt(holdings, machine, { ...(await examined(machine)), importId: importPath(tree, machine) });
     },
 
     async find(look) {

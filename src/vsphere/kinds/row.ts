@@ -2,6 +2,7 @@ import { holders, type Resource } from '../../engine/kinds.js';
 import { inTheWay, judgeByTags } from '../../engine/ownership.js';
 import { NotYet } from '../../wait.js';
 import { isFault, notFound } from '../api/errors.js';
+import type { Entity } from '../api/inventory.js';
 import type { Ref } from '../api/xml.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
@@ -37,6 +38,9 @@ export function strangers({ everOurs }: Holdings, tree: Tree, objects: Ref[]): s
   const others = objects.filter(({ id }) => !everOurs.has(id));
   return holders(others.map(({ type, id }) => ({ kind: known[type] ?? type, name: tree.get(id)?.name ?? id })));
 }
+
+/** The provider takes a path for a pattern. */
+export const importPath = (tree: Tree, entity: Entity): string => tree.pathOf(entity).replace(/[[*?]/g, '\\$&');
 
 export const tagNamesOn = async ({ vcenter }: Holdings, object: Ref): Promise<string[]> =>
   (await vcenter.tags.tagsOn([object])).get(object.id)?.map(({ name }) => name) ?? [];

@@ -11,7 +11,7 @@ const onMachines = [
   ...under('VirtualMachine.Inventory', 'CreateFromExisting', 'Delete'),
   ...under('VirtualMachine.Interact', 'PowerOn', 'PowerOff'),
   ...under('VirtualMachine.Config', 'AddRemoveDevice', 'AdvancedConfig', 'Annotation', 'CPUCount', 'DiskExtend'),
-  ...under('VirtualMachine.Config', 'Memory', 'RemoveDisk', 'Settings'),
+  ...under('VirtualMachine.Config', 'Memory', 'RemoveDisk', 'Settings', 'SwapPlacement'),
   // The bootstrap machine is a clone of a machine in the same folder.
   'VirtualMachine.Provisioning.Clone',
   attachable,
