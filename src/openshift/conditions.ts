@@ -14,7 +14,7 @@ const condition = z.object({
 type Condition = z.output<typeof condition>;
 
 const conditions = z.array(condition).nullish();
-const withStatus = z.object({ status: z.object({ conditions }).nullish() });
+export const withStatus = z.object({ status: z.object({ conditions }).nullish() });
 const operatorList = z.object({ items: z.array(withStatus.extend({ metadata: z.object({ name: z.string() }) })) });
 const configMap = z.object({ data: z.record(z.string(), z.string()).nullish() });
 const route = z.object({
@@ -23,11 +23,11 @@ const route = z.object({
 
 const operatorsPath = '/apis/config.openshift.io/v1/clusteroperators';
 
-function conditionOf(resource: z.output<typeof withStatus> | undefined, type: string): Condition | undefined {
+export function conditionOf(resource: z.output<typeof withStatus> | undefined, type: string): Condition | undefined {
   return resource?.status?.conditions?.find((candidate) => candidate.type === type);
 }
 
-function stated({ type, status, message }: Condition): string {
+export function stated({ type, status, message }: Condition): string {
   return `${type}=${status}${message ? `: ${message.replace(/\s+/g, ' ').trim()}` : ''}`;
 }
 

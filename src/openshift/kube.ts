@@ -12,6 +12,8 @@ export interface Kube {
   readonly kubeconfig: string;
   /** Gives nothing for a 404, and throws for any other failure. */
   get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined>;
+  /** The same for replacing an object, which fails if it has changed since it was read. */
+  put<T>(path: string, object: object, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined>;
   close(): Promise<void>;
 }
 
@@ -19,12 +21,20 @@ export function connectKube(kubeconfig: string, env: Record<string, string | und
   const { server, tls } = loginIn(kubeconfig);
   const dispatcher = dispatcherFor(env, tls);
 
-  async function get<T>(path: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<T | undefined> {
+  async function request<T>(
+    path: string,
+    object: object | undefined,
+    schema: z.ZodType<T>,
+    signal?: AbortSignal,
+  ): Promise<T | undefined> {
+    const method = object ? 'PUT' : 'GET';
     const timeout = AbortSignal.timeout(requestLimitMs);
     try {
       const response = await fetch(`${server}${path}`, {
         dispatcher,
-        headers: { accept: 'application/json' },
+        method,
+        headers: { accept: 'application/json', ...(object && { 'content-type': 'application/json' }) },
+        body: object && JSON.stringify(object),
         redirect: 'error',
         signal: signal ? AbortSignal.any([signal, timeout]) : timeout,
       });
@@ -36,9 +46,15 @@ export function connectKube(kubeconfig: string, env: Record<string, string | und
       return data;
     } catch (error) {
       const reason = timeout.aborted ? `no answer in ${requestLimitMs / 1000}s` : reasonOf(error);
-      throw new Error(`GET ${path}: ${reason}`, { cause: error });
+      throw new Error(`${method} ${path}: ${reason}`, { cause: error });
     }
   }
 
-  return { server, kubeconfig, get, close: () => dispatcher.destroy() };
+  return {
+    server,
+    kubeconfig,
+    get: (path, schema, signal) => request(path, undefined, schema, signal),
+    put: request,
+    close: () => dispatcher.destroy(),
+  };
 }

@@ -26,7 +26,7 @@ const bootstrap = {
   exitCode: ExitCode.bootstrap,
   next: `Wait longer with \`installer wait-for bootstrap-complete\`. ${restartAdvice}`,
 };
-const install = { exitCode: ExitCode.install, next: 'Wait longer with `installer wait-for install-complete`.' };
+export const install = { exitCode: ExitCode.install, next: 'Wait longer with `installer wait-for install-complete`.' };
 
 // The limits are openshift-install's, but for two: it waits for etcd without end, and reads the ingress CA only once.
 const bootstrapWaits: Wait<true>[] = [
@@ -83,7 +83,7 @@ export async function waitForInstall(
 }
 
 /** The API comes and goes while the control plane rolls out, so every error is retried. */
-async function waitFor<T>(kube: Kube, pace: Pace, wait: Wait<T>): Promise<T> {
+export async function waitFor<T>(kube: Kube, pace: Pace, wait: Wait<T>): Promise<T> {
   let missing = new NotYet(apiOf(kube));
   let lastError: string | undefined;
   try {

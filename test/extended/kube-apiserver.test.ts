@@ -8,9 +8,11 @@ import { execa } from 'execa';
 import { Agent, fetch } from 'undici';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import which from 'which';
+import { admitNodes } from '../../src/openshift/csr-approval.js';
 import { connectKube } from '../../src/openshift/kube.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../../src/openshift/waits.js';
-import { conditions, identity, kubeconfigFor, paceOf } from '../openshift/kube-fixtures.js';
+import { clientSpec, servingSpec } from '../openshift/csr-fixtures.js';
+import { base64, conditions, identity, kubeconfigFor, paceOf } from '../openshift/kube-fixtures.js';
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
@@ -40,16 +42,24 @@ function start(program, flags) {
   programs.push(execa(which.sync(program), args, { reject: false, stdio: 'ignore', extendEnv: false, env: {} }));
 }
 
-/** Server-side apply, which creates the object or replaces its fields. */
-async function apply(path, apiVersion, kind, fields = {}) {
-  const response = await fetch(`${url}${path}?fieldManager=test&force=true`, {
+async function send(method, path, object, headers = {}) {
+  const response = await fetch(`${url}${path}`, {
     dispatcher,
-    method: 'PATCH',
-    headers: { 'content-type': 'application/apply-patch+yaml' },
-    body: JSON.stringify({ apiVersion, kind, metadata: { name: path.split('/').at(-1) }, ...fields }),
+    method,
+    headers: { 'content-type': 'application/json', ...headers },
+    body: JSON.stringify(object),
   });
   const body = await response.text();
   expect(response.ok, body).toBe(true);
+  return JSON.parse(body);
+}
+
+/** Server-side apply, which creates the object or replaces its fields. */
+function apply(path, apiVersion, kind, fields = {}) {
+  const object = { apiVersion, kind, metadata: { name: path.split('/').at(-1) }, ...fields };
+  return send('PATCH', `${path}?fieldManager=test&force=true`, object, {
+    'content-type': 'application/apply-patch+yaml',
+  });
 }
 
 /** Defines a kind and returns a function that sets the status of one of its objects. */
@@ -162,4 +172,64 @@ test('each step of install-complete holds the wait back', async () => {
   expect(await install()).toEqual({});
   await setRoute('console', { ingress: [{ host: 'console.example.com', ...conditions({ Admitted: 'True' }) }] });
   expect(await install()).toEqual({ consoleUrl: 'https://console.example.com' });
+});
+
+test('only the requests of expected nodes are approved, until each is Ready and serves', async () => {
+  const csrs = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
+  const kind = ['certificates.k8s.io/v1', 'CertificateSigningRequest'];
+  const worker = { name: 'worker-0.lab.example.org', address: '192.0.2.20', required: true };
+  const master = { name: 'master-0.lab.example.org', address: '192.0.2.12', required: false };
+
+  /** The server fills in who is asking. */
+  async function ask(name, asked) {
+    const { username, groups, ...spec } = await asked;
+    const group = username.startsWith('system:node:') ? { 'impersonate-group': groups[0] } : {};
+    await send('POST', csrs, { metadata: { name }, spec }, { 'impersonate-user': username, ...group });
+  }
+  const merge = (path, fields) => send('PATCH', path, fields, { 'content-type': 'application/merge-patch+json' });
+  const sign = (name) => merge(`${csrs}/${name}/status`, { status: { certificate: base64(ingress.cert) } });
+  const register = ({ name }) => apply(`/api/v1/nodes/${name}`, 'v1', 'Node');
+  const approved = async () =>
+    (await send('GET', csrs)).items.filter(({ status }) => status.conditions).map(({ metadata }) => metadata.name);
+  const say = vi.fn();
+  const admit = (timeoutMs, client = kube) => admitNodes(client, [worker, master], paceOf(timeoutMs), say);
+  const heldBy = (message, client) => expect(admit(0, client)).rejects.toMatchObject(failure(6, message));
+
+  await heldBy(/1 of 2 nodes.*worker-0\S+ has not joined \(no request from 192.0.2.20/s);
+  await ask('client', clientSpec(worker));
+  await ask('stranger', clientSpec({ name: 'worker-9.lab.example.org' }));
+  const overtaken = {
+    ...kube,
+    async put(...args) {
+      await apply(`${csrs}/client`, ...kind, { metadata: { name: 'client', labels: { seen: 'yes' } } });
+      return kube.put(...args);
+    },
+  };
+  await heldBy(/client could not be approved: PUT .*HTTP 409/, overtaken);
+  await heldBy(/client is approved, and not signed yet/);
+  expect(await approved()).toEqual(['client']);
+
+  await sign('client');
+  await Promise.all([worker, master].map(register));
+  await ask('again', clientSpec(worker));
+  await ask('foreign', servingSpec({ ...worker, address: master.address }));
+  await ask('master', servingSpec(master));
+  await heldBy(/worker-0\S+ has no serving certificate \(foreign is left pending: it names "192.0.2.12"/);
+  await ask('serving', servingSpec(worker));
+  await heldBy(/serving is approved, and not signed yet/);
+  await Promise.all(['master', 'serving'].map(sign));
+  await heldBy(/1 of 2 nodes.*worker-0\S+ is not Ready/s);
+
+  say.mockClear();
+  const looks = { ...kube, get: vi.fn(kube.get) };
+  const waiting = admit(undefined, looks);
+  await patiently(() => expect(looks.get.mock.calls.length).toBeGreaterThan(4));
+  await merge(`/api/v1/nodes/${worker.name}/status`, { status: conditions({ Ready: 'True' }) });
+  await waiting;
+  expect(await approved()).toEqual(['client', 'master', 'serving']);
+  expect(say.mock.calls).toEqual([
+    ['warn', expect.stringMatching(/again .*already joined/)],
+    ['warn', expect.stringMatching(/foreign .*has only/)],
+    ['warn', expect.stringMatching(/stranger .*worker-9.*not an expected node/)],
+  ]);
 });
