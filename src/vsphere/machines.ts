@@ -2,14 +2,14 @@ import type { Health } from '../engine/kinds.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { NotYet } from '../wait.js';
 import { isFault } from './api/errors.js';
-import { disksIn, type Machine } from './api/machines.js';
+import { disksIn, type Machine, type Settings } from './api/machines.js';
 import { stageOfMachine } from './names.js';
 import type { Vcenter } from './vcenter.js';
 
 /** ESXi writes these into a machine's config when it first runs it, and they stay. */
 const bootTraces = ['softPowerOff', 'vmotion.checkpointFBSize', 'monitor.phys_bits_used'];
 
-export const hasBooted = (extraConfig: Map<string, string>): boolean => bootTraces.some((key) => extraConfig.has(key));
+export const hasBooted = ({ extraConfig }: Settings): boolean => bootTraces.some((key) => key in extraConfig);
 
 const isOutOfReach = ({ connectionState = '' }: Machine): boolean =>
   ['orphaned', 'inaccessible', 'invalid'].includes(connectionState);

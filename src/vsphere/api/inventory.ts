@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { unlessGone } from './errors.js';
 import { listAll, read, readAll } from './properties.js';
 import type { Soap } from './soap.js';
 import type { Tasks } from './tasks.js';
@@ -58,7 +59,7 @@ export function inventoryClient(soap: Soap, tasks: Tasks) {
 
     /** A folder takes its contents with it, and a machine its disks. */
     async destroy(entity: Entity): Promise<void> {
-      await tasks.run(`the deletion of ${entity.name}`, [entity, 'Destroy_Task', {}]);
+      await unlessGone(tasks.run(`the deletion of ${entity.name}`, [entity, 'Destroy_Task', {}]));
     },
   };
 }

@@ -22,7 +22,11 @@ export interface Clone {
   folderId: string;
   poolId: string;
   datastoreId: string;
+}
+
+export interface Settings {
   annotation: string;
+  /** It may hold Ignition, so it must never be shown. */
   extraConfig: Record<string, string>;
 }
 
@@ -98,13 +102,14 @@ export function machinesClient(soap: Soap, tasks: Tasks) {
       };
     },
 
-    /** `extraConfig` may hold Ignition, so it must never be shown. */
-    async settings(machine: Ref) {
+    async settings(machine: Ref): Promise<Settings | undefined> {
       const config = await read(soap, machine, {
         'config.annotation': text.default(''),
         'config.extraConfig': listOf('OptionValue', z.object({ key: text, value: text.default('') })),
       });
-      const extraConfig = new Map(config?.['config.extraConfig'].map(({ key, value }) => [key, value]));
+      const extraConfig = Object.fromEntries(
+        config?.['config.extraConfig'].map(({ key, value }) => [key, value]) ?? [],
+      );
       return config && { annotation: config['config.annotation'], extraConfig };
     },
 
@@ -117,21 +122,25 @@ export function machinesClient(soap: Soap, tasks: Tasks) {
     },
 
     /** A repeat cannot make a second machine: it fails with `DuplicateName`. */
-    async clone({ sourceId, name, folderId, poolId, datastoreId, annotation, extraConfig }: Clone, pace: Pace) {
-      const options = Object.entries(extraConfig).map(([key, value]) =>
-        typed('OptionValue', { key, value: typed('xsd:string', { '#text': value }) }),
-      );
+    async clone({ sourceId, name, folderId, poolId, datastoreId }: Clone, pace: Pace) {
       const spec = {
         location: {
           datastore: toXml({ type: 'Datastore', id: datastoreId }),
           pool: toXml({ type: 'ResourcePool', id: poolId }),
         },
         template: false,
-        config: { annotation, extraConfig: options },
         powerOn: false,
       };
       const args = { folder: toXml({ type: 'Folder', id: folderId }), name, spec };
       await tasks.run(`the clone ${name}`, [machineRef(sourceId), 'CloneVM_Task', args], { pace });
+    },
+
+    async configure(machine: Entity, { annotation, extraConfig }: Settings): Promise<void> {
+      const options = Object.entries(extraConfig).map(([key, value]) =>
+        typed('OptionValue', { key, value: typed('xsd:string', { '#text': value }) }),
+      );
+      const spec = { annotation, extraConfig: options };
+      await tasks.run(`the configuration of ${machine.name}`, [machine, 'ReconfigVM_Task', { spec }]);
     },
 
     async powerOff(machine: Entity): Promise<void> {

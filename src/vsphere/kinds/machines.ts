@@ -27,9 +27,11 @@ export function machineRow(holdings: Holdings): Kind {
     const resource = asResource(machine);
     if (resource.health !== 'ready' || machine.powerState !== 'poweredOff' || !machine.uuid) return resource;
     if (ownersIn(await tagNamesOn(holdings, machine)).length > 0) return resource;
-    const extraConfig = (await machines.settings(machine))?.extraConfig;
-    if (!extraConfig || (extraConfig.has(configuredKey) && hasBooted(extraConfig))) return resource;
-    const status = `cloned, but never ${extraConfig.has(configuredKey) ? 'powered on' : 'configured'}`;
+    const settings = await machines.settings(machine);
+    if (!settings) return resource;
+    const isConfigured = configuredKey in settings.extraConfig;
+    if (isConfigured && hasBooted(settings)) return resource;
+    const status = `cloned, but never ${isConfigured ? 'powered on' : 'configured'}`;
     return { ...resource, health: 'failed', status };
   }
 

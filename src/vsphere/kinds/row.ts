@@ -14,13 +14,20 @@ export const kinds = {
   category: 'vsphere_tag_category',
   tag: 'vsphere_tag',
   policy: 'vsphere_vm_storage_policy',
-  volume: 'vsphere_container_volume',
+  volume: 'vsphere_cns_volume',
 };
 
 /** The role of the machines that keep a cluster running, and so would make again what it made. */
 export const nodeRole = 'node';
 
-const passingRefusals = ['TaskInProgress', 'InvalidState', 'InvalidPowerState', 'ResourceInUse', 'ConcurrentAccess'];
+const passingRefusals = [
+  'TaskInProgress',
+  'InvalidState',
+  'InvalidPowerState',
+  'ResourceInUse',
+  'PbmResourceInUse',
+  'ConcurrentAccess',
+];
 
 /** A finding's `remove`, from a deletion. */
 export const removal = (remove: () => Promise<unknown>) => () =>

@@ -37,7 +37,7 @@ export const checkTemplates: Check = ({ vcenter, machines }, { domains }) =>
       problems.push(
         refusal(setting, 'it is not powered off. Ignition runs only at the first boot, so import it again'),
       );
-    } else if (settings && hasBooted(settings.extraConfig)) {
+    } else if (settings && hasBooted(settings)) {
       problems.push(warning(setting, 'it seems to have been booted. If Ignition ran then, its clones will not run it'));
     }
     const small = clones.find(({ diskGiB }) => diskGiB < template.disk.sizeGiB);
