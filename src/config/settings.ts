@@ -75,6 +75,12 @@ export function parseSettings(
     problems.add(['apiAllowedCidrs'], 'is empty, which would admit nobody. List a network, or remove it');
   if (cidrs && cidrs > mostCidrs) problems.add(['apiAllowedCidrs'], `has ${cidrs} networks. Use at most ${mostCidrs}`);
   if (onVsphere && given.image) problems.add(['image'], 'is for Power VS. Remove it, and set vsphere.template');
+  if (cidrs && section?.balancer?.external) {
+    problems.add(
+      ['apiAllowedCidrs'],
+      'would have no effect beside vsphere.balancer.external. Remove it, and limit port 6443 on your balancer',
+    );
+  }
   if (!onVsphere && section) problems.add(['vsphere'], 'is set, but install-config.yaml is for Power VS. Remove it');
   const vsphereConfig = onVsphere ? (config as VsphereConfig | undefined) : undefined;
   const vsphere = onVsphere && section ? resolveVsphereSettings(section, vsphereConfig, problems) : undefined;

@@ -71,13 +71,20 @@ test.each([
 
 test('the JSON Schema and the reader agree on installer.yaml', async () => {
   const accepts = new Ajv({ validateFormats: false }).compile(JSON.parse((await installer(['schema'])).stdout));
+  const site = 'gateway: 192.0.2.1, nameservers: [192.0.2.53], addresses: {range: 192.0.2.10-192.0.2.40}';
   const good = [
+    `vsphere: {${site}, dns: external, insecure: true}`,
+    `vsphere: {${site}, dns: {server: ns, keyName: a}}`,
+    readFileSync(join(root, 'fixtures/vsphere/installer.yaml'), 'utf8'),
     'tags: [team:a]',
     'lifecycles: {network: warn}',
     'outputs: {iam: a.json, network: [b, c]}',
     'image: shared',
   ];
   const bad = [
+    `vsphere: {${site}}`,
+    `vsphere: {${site}, dns: {server: ns}}`,
+    `vsphere: {${site}, dns: {server: ns, keyName: a, keySecret: b}}`,
     'tag: []',
     'tags: a',
     'lifecycles: {netwrk: warn}',

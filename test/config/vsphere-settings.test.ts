@@ -116,6 +116,7 @@ test.each([
   [{ '~.keyAlgorithm': 'hmac-md5' }, /Move it to vsphere.dns.keyAlgorithm/],
   [{ '~.balancer': { image: 'haproxy' } }, /full name of an image/],
   [{ '~.balancer': { image: 'quay.io/a/b', external: host(5) } }, /image: is not used/],
+  [{ apiAllowedCidrs: ['10.0.0.0/8'], '~.balancer': { external: host(5) } }, /apiAllowedCidrs: would have no effect/],
   [{ '~.interface': 'ens192:none' }, /is not an interface/],
   [{ '~.caFile': 'ca.pem', '~.insecure': true }, /insecure: turns off/],
   [{ '~.password': 'MARKER' }, /VSPHERE_PASSWORD/],
