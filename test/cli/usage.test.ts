@@ -70,7 +70,9 @@ test.each([
 });
 
 test('the JSON Schema and the reader agree on installer.yaml', async () => {
-  const accepts = new Ajv({ validateFormats: false }).compile(JSON.parse((await installer(['schema'])).stdout));
+  const accepts = new Ajv({ validateFormats: false, allowUnionTypes: true }).compile(
+    JSON.parse((await installer(['schema'])).stdout),
+  );
   const site = 'gateway: 192.0.2.1, nameservers: [192.0.2.53], addresses: {range: 192.0.2.10-192.0.2.40}';
   const good = [
     `vsphere: {${site}, dns: external, insecure: true}`,
