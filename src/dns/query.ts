@@ -1,7 +1,9 @@
 import { randomInt } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { on, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import packet, { type Answer, type DecodedPacket } from 'dns-packet';
+import { backOffMs } from '../calls.js';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import type { Endpoint } from '../surroundings.js';
 import { seconds } from '../wait.js';
@@ -14,15 +16,26 @@ export interface DnsServer {
   /** A resolver looks names up for us. Any other server must answer from its own zones. */
   isResolver: boolean;
   signal: AbortSignal;
+  interval(milliseconds: number): number;
 }
 
 /** dns-packet's types leave out the response code. */
 type Reply = DecodedPacket & { rcode?: string };
 
+const attempts = 4;
 const repeatMs = seconds(2);
 const limitMs = seconds(10);
 
+/** A server that is loading a zone fails for a moment. */
 async function exchange(server: DnsServer, name: string, type: RecordType | 'SOA'): Promise<Reply> {
+  for (let attempt = 1; ; attempt++) {
+    const reply = await exchangeOnce(server, name, type);
+    if (reply.rcode !== 'SERVFAIL' || attempt === attempts) return reply;
+    await sleep(server.interval(backOffMs(attempt)), undefined, { signal: server.signal });
+  }
+}
+
+async function exchangeOnce(server: DnsServer, name: string, type: RecordType | 'SOA'): Promise<Reply> {
   const id = randomInt(0x10000);
   const flags = server.isResolver ? packet.RECURSION_DESIRED : 0;
   const query = packet.encode({ type: 'query', id, flags, questions: [{ name, type }] });

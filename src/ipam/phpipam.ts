@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, request } from 'undici';
 import * as z from 'zod';
+import { backOffMs, parseReply } from '../calls.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { reasonOf } from '../http.js';
 import { parseJson } from '../json.js';
@@ -61,7 +62,11 @@ export class PhpIpam {
   }
 
   async cidr(): Promise<string> {
-    const { subnet, mask } = this.read(await this.repeated('GET', `subnets/${this.options.subnetId}/`), subnetSchema);
+    const { subnet, mask } = parseReply(
+      this.place,
+      subnetSchema,
+      await this.repeated('GET', `subnets/${this.options.subnetId}/`),
+    );
     const cidr = `${subnet}/${mask}`;
     if (z.cidrv4().safeParse(cidr).success) return cidr;
     throw new InstallerError(ExitCode.config, `${this.place} is not an IPv4 subnet`);
@@ -70,7 +75,7 @@ export class PhpIpam {
   /** Oldest first. */
   async entries(): Promise<Entry[]> {
     const data = await this.repeated('GET', `subnets/${this.options.subnetId}/addresses/`, 'No addresses found');
-    return this.read(data ?? [], z.array(entrySchema)).sort((a, b) => a.id - b.id);
+    return parseReply(this.place, z.array(entrySchema), data ?? []).sort((a, b) => a.id - b.id);
   }
 
   /** Takes `ip`, or else the first free address. It is never repeated here, since that could take a second. */
@@ -85,12 +90,6 @@ export class PhpIpam {
     await this.repeated('DELETE', `addresses/${id}/`, 'Address does not exist');
   }
 
-  private read<T>(data: unknown, schema: z.ZodType<T>): T {
-    const parsed = schema.safeParse(data);
-    if (parsed.success) return parsed.data;
-    throw new InstallerError(ExitCode.infrastructure, `${this.place} came in a form that we do not know`);
-  }
-
   private async repeated(method: 'GET' | 'DELETE', path: string, nothing?: string): Promise<unknown> {
     const { interval, signal } = this.options;
     for (let attempt = 1; ; attempt++) {
@@ -98,7 +97,7 @@ export class PhpIpam {
         return await this.call(method, path, { nothing });
       } catch (error) {
         if (!(error instanceof PassingFault) || attempt === attempts) throw error;
-        await sleep(interval(seconds(2 ** attempt)), undefined, { signal });
+        await sleep(interval(backOffMs(attempt)), undefined, { signal });
       }
     }
   }

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backOffMs } from '../calls.js';
 import type { Finding, Kind } from '../engine/kinds.js';
 import { ownerTag } from '../engine/tags.js';
 import { ExitCode, InstallerError } from '../errors.js';
-import { type Pace, seconds } from '../wait.js';
+import type { Pace } from '../wait.js';
 import { type Entry, PassingFault, type PhpIpam } from './phpipam.js';
 import { hostsIn } from './ranges.js';
 
@@ -33,7 +34,7 @@ export class Reservations {
   async foresee(labels: string[], recorded: AddressesByLabel): Promise<AddressesByLabel> {
     const [cidr, entries, held] = await Promise.all([this.ipam.cidr(), this.ipam.entries(), this.held()]);
     const known = { ...held, ...recorded };
-    const free = hostsIn(cidr, new Set(entries.map(({ ip }) => ip)));
+    const free = hostsIn(cidr, new Set([...entries.map(({ ip }) => ip), ...Object.values(known)]));
     const next = (): string => {
       const { value } = free.next();
       if (value) return value;
@@ -69,7 +70,7 @@ export class Reservations {
       } catch (error) {
         if (!(error instanceof PassingFault) || ++failures === mostFailures) throw error;
         pace.waitingFor(`${this.ipam.place}: ${error.message}`);
-        await sleep(pace.interval(seconds(1 + Math.random() * 4)), undefined, { signal: pace.signal });
+        await sleep(pace.interval(backOffMs(failures)), undefined, { signal: pace.signal });
       }
     }
   }
@@ -78,18 +79,22 @@ export class Reservations {
   private async settled(labels: string[], recorded: AddressesByLabel): Promise<AddressesByLabel> {
     const entries = await this.ipam.entries();
     const firstWith = (ip: string | undefined): Entry | undefined => entries.find((entry) => entry.ip === ip);
+    const isAnothers = ({ ip }: Entry, label: string): boolean =>
+      labels.some((other) => other !== label && recorded[other] === ip);
     const held: AddressesByLabel = {};
     for (const label of labels) {
-      const ours = entries.filter((entry) => this.isOurs(entry) && entry.description === label);
       const inUse = recorded[label];
-      const kept = ours.find((entry) => (inUse ? entry.ip === inUse : firstWith(entry.ip) === entry));
+      const ours = entries.filter((entry) => this.isOurs(entry) && (entry.description === label || entry.ip === inUse));
+      const kept = ours.find((entry) =>
+        inUse ? entry.ip === inUse : firstWith(entry.ip) === entry && !isAnothers(entry, label),
+      );
       if (!kept && firstWith(inUse)) {
         const message = `${this.ipam.place} has given ${inUse}, which is the address of ${label}, to something else`;
         throw new InstallerError(ExitCode.infrastructure, message, {
           next: 'Move that to another address and delete its entry, then run the same command again.',
         });
       }
-      for (const entry of ours) if (entry !== kept) await this.ipam.delete(entry);
+      for (const entry of ours) if (entry !== kept && !isAnothers(entry, label)) await this.ipam.delete(entry);
       if (kept) held[label] = kept.ip;
     }
     return held;

@@ -35,7 +35,8 @@ export async function startBind(zones) {
   onTestFinished(stop);
 
   const endpoint = { host: '127.0.0.1', port };
-  const server = { name: `127.0.0.1:${port}`, endpoint, isResolver: false, signal: new AbortController().signal };
+  const pacing = { signal: new AbortController().signal, interval: () => 0 };
+  const server = { ...pacing, name: `127.0.0.1:${port}`, endpoint, isResolver: false };
   await vi.waitUntil(
     () => Promise.all(zones.map((zone) => zoneOf(server, zone).catch(() => false))).then((all) => all.every(Boolean)),
     { timeout: 60_000 },

@@ -4,15 +4,15 @@ import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../../src/wai
 import type { Session } from '../declare.js';
 import { withRecords } from './by-hand.js';
 import { resolversOf } from './reach.js';
+import { stillNeeded } from './records.js';
 import { recordsOf } from './site.js';
 import type { Addressing } from './values.js';
 
 /** Prints the records that someone else must make, and waits until every name server of the nodes gives them. */
 export async function awaitExternalRecords(session: Session, addressing: Addressing, pace: Pace): Promise<void> {
-  const isOver = await session.state.has('handed-over');
-  const records = recordsOf(session, addressing)
-    .filter(({ stage }) => !(isOver && stage === 'bootstrap'))
-    .sort((a, b) => a.type.localeCompare(b.type));
+  const records = (await stillNeeded(recordsOf(session, addressing), session.state)).sort((a, b) =>
+    a.type.localeCompare(b.type),
+  );
   session.say('info', withRecords('The cluster needs these DNS records:', records));
 
   const next = 'Correct the records, and run the same command again.';

@@ -8,7 +8,7 @@ import type { Services } from '../declare.js';
 import { listedAddresses, recordedIn } from './addresses.js';
 import { byLabel } from './hosts.js';
 import { phpIpamAt, updateServer } from './reach.js';
-import type { ClusterRecord } from './records.js';
+import { type ClusterRecord, stillNeeded } from './records.js';
 import { recordRemover } from './removal.js';
 import { dnsUpdatesOf, phpIpamOf, recordsAt } from './site.js';
 
@@ -27,13 +27,14 @@ export function networkKinds(
   const dns = dnsUpdatesOf(services);
   if (!dns) return addressRows;
 
-  async function wanted(): Promise<ClusterRecord[]> {
+  async function known(): Promise<ClusterRecord[]> {
     const recorded = await recordedIn(services.state);
     return recorded ? recordsAt(services, byLabel(recorded)) : [];
   }
+  const wanted = async (): Promise<ClusterRecord[]> => stillNeeded(await known(), services.state);
   async function possible(look: Look): Promise<ClusterRecord[]> {
     const reserved = await look.once('reserved addresses', async () => reservations?.held());
-    return [...(await wanted()), ...recordsAt(services, { ...listedAddresses(services), ...reserved })];
+    return [...(await known()), ...recordsAt(services, { ...listedAddresses(services), ...reserved })];
   }
   const server = updateServer(services, dns);
   const remove = recordRemover(server, services.terraform, services.pacing);

@@ -9,7 +9,7 @@ import { siteOf } from './site.js';
 
 function dnsServer(services: Services, address: Endpoint, isResolver: boolean): DnsServer {
   const name = address.port === 53 ? address.host : `${address.host}:${address.port}`;
-  return { name, endpoint: services.dnsServer(address), isResolver, signal: services.pacing.signal };
+  return { ...services.pacing, name, endpoint: services.dnsServer(address), isResolver };
 }
 
 export const updateServer = (services: Services, { server }: DnsUpdateSettings): DnsServer =>

@@ -1,6 +1,7 @@
 import type { StagedRecord } from '../../../src/dns/ownership.js';
 import { hostRecords } from '../../../src/dns/records.js';
 import type { AddressesByLabel } from '../../../src/ipam/reservations.js';
+import type { ClusterState } from '../../../src/state/cluster-state.js';
 import { balancerLabel, bootstrapLabel } from './hosts.js';
 
 /** The record stack that makes it, and the label of the name that it is for. */
@@ -21,4 +22,9 @@ export function recordsFor(domain: string, addresses: AddressesByLabel, buildsBa
     );
     return [...entrances, ...(buildsBalancer ? host('node-records', 'network') : [])];
   });
+}
+
+/** Less the bootstrap machine's, once that is given up. */
+export async function stillNeeded(records: ClusterRecord[], state: ClusterState | undefined): Promise<ClusterRecord[]> {
+  return (await state?.has('handed-over')) ? records.filter(({ label }) => label !== bootstrapLabel) : records;
 }
