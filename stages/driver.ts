@@ -70,7 +70,7 @@ export interface Run {
   surroundings: Surroundings;
   signal: AbortSignal;
   pacing: Installation['pacing'];
-  say(level: 'info' | 'warn', message: string): void;
+  say(level: 'debug' | 'info' | 'warn', message: string): void;
   /** Finds the engine. `envFrom` is as `Binding.terraformEnv`. */
   terraform(envFrom: (users: Environment) => Promise<Environment>): Promise<Terraform>;
   /** Keeps these out of all output. */

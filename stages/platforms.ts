@@ -21,6 +21,23 @@ export const platforms = {
     completions: { zone: zoneNames },
     load: () => import('./powervs/driver.js'),
   },
+  vsphere: {
+    title: 'VMware vSphere',
+    flags: {
+      '--vcenter <host>': "vCenter's host name",
+      '--vcenter-user <name>': 'the user whose password is in VSPHERE_PASSWORD',
+      '--datacenter <name>': 'the datacenter',
+      '--compute-cluster <name>': 'the compute cluster in it',
+      '--datastore <name>': "the datastore for the machines' disks",
+      '--port-group <name>': "the machines' network in vCenter",
+      '--template <name>': 'the RHCOS, FCOS or SCOS template',
+      '--machine-network <cidr>': "that network's addresses",
+      '--gateway <address>': "that network's gateway",
+      '--nameserver <address>': 'a DNS server for the machines',
+      '--address-range <first-last>': 'free addresses for the balancer and the machines',
+    },
+    load: () => import('./vsphere/driver.js'),
+  },
 } satisfies Record<string, Entry>;
 
 export type PlatformName = keyof typeof platforms;

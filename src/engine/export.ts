@@ -72,7 +72,7 @@ export async function exportStacks(installation: Installation, stacks: Stack[], 
       toJson(await synthesize(platform, stack, shapes, { tags, keptByInstaller: false })),
     );
     await writeFile(join(out, stack.name, 'terraform.tfvars.json'), toJson(known));
-    sections.push(sectionFor(platform, stack, stacks, Object.keys(known)));
+    sections.push(await sectionFor(installation, stack, stacks, Object.keys(known)));
   }
   const { infraId } = await state.requireIdentity();
   await writeFile(
@@ -87,7 +87,13 @@ Apply the stacks in this order, from this folder, with ${exportNeeds}.
 What they create has the tag \`${ownerTag(externalOwner)}\`, so \`installer destroy cluster\` leaves it.
 Destroy them yourself afterwards, in reverse order.`;
 
-function sectionFor(platform: Platform, stack: Stack, exported: Stack[], known: string[]): string {
+async function sectionFor(
+  installation: Installation,
+  stack: Stack,
+  exported: Stack[],
+  known: string[],
+): Promise<string> {
+  const { platform } = installation;
   const open = [...stack.inputs, ...stack.follows].filter(
     (name) => !stack.shapedBy.includes(name) && !known.includes(name),
   );
@@ -105,7 +111,7 @@ function sectionFor(platform: Platform, stack: Stack, exported: Stack[], known: 
       if (variables.length) before.push(`- Set ${setting(variables)}, from the outputs of the ${producer.name} stack.`);
     } else if (variables.length || producer.stage) {
       before.push(`- ${producer.description}.${variables.length ? ` From that, set ${setting(variables)}.` : ''}`);
-      commands.push(...(producer.byHand ?? []));
+      commands.push(...(producer.byHand?.(await readValues(installation, producer.inputs)) ?? []));
     }
   }
   const terraform = `terraform -chdir=${stack.name}`;

@@ -38,8 +38,11 @@ export interface Task extends StepBase {
   external?: boolean;
   /** An export does not run it, since it changes something outside or waits for the user. */
   beyondExport?: boolean;
-  /** Shell commands that do the same in an export, where each stack's outputs are in `<stack>.json`. */
-  byHand?: string[] | undefined;
+  /**
+   * Shell commands that do the same in an export, given the inputs that are known. Each exported stack's outputs are
+   * in `<stack>.json`.
+   */
+  byHand?(known: Values): string[];
   run(inputs: Values, pace: Pace): Promise<Values>;
 }
 
@@ -84,7 +87,7 @@ export function stepsOver<V extends object, Session>() {
     definition: Common & {
       stage?: string;
       always?: boolean;
-      byHand?: string[];
+      byHand?(known: NoInfer<Partial<Pick<V, I>>>): string[];
       inputs: I[];
       outputs: O[];
       run(inputs: NoInfer<Pick<V, I>>, session: Session, pace: Pace): Promise<NoInfer<Pick<V, O>>>;
@@ -94,6 +97,7 @@ export function stepsOver<V extends object, Session>() {
       ...definition,
       kind: 'task',
       follows: [],
+      byHand: (known) => definition.byHand?.(known as Partial<Pick<V, I>>) ?? [],
       run: (inputs, pace) => definition.run(inputs as Pick<V, I>, session, pace),
     });
   }

@@ -5,7 +5,6 @@ import { backOffMs, parseReply } from '../calls.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { reasonOf } from '../http.js';
 import { parseJson } from '../json.js';
-import type { Environment } from '../surroundings.js';
 import { seconds } from '../wait.js';
 
 export interface PhpIpamOptions {
@@ -39,14 +38,6 @@ export class PassingFault extends InstallerError {
   constructor(message: string) {
     super(ExitCode.infrastructure, message);
   }
-}
-
-export function findToken(credentials: Environment): string {
-  const token = credentials.PHPIPAM_TOKEN?.trim();
-  if (token && /^[!-~]+$/.test(token)) return token;
-  throw new InstallerError(ExitCode.config, `PHPIPAM_TOKEN ${token ? 'holds more than a token' : 'is not set'}.`, {
-    next: 'Set it to the code of the API app that vsphere.addresses.phpipam names.',
-  });
 }
 
 const attempts = 4;

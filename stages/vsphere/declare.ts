@@ -4,17 +4,29 @@ import type { Installation } from '../../src/engine/installation.js';
 import { type Build, stepsOver } from '../../src/engine/steps.js';
 import type { Assets } from '../../src/openshift/assets.js';
 import type { ClusterState } from '../../src/state/cluster-state.js';
-import type { Surroundings } from '../../src/surroundings.js';
+import type { Environment, Surroundings } from '../../src/surroundings.js';
+import type { Login } from '../../src/vsphere/api/transport.js';
+import type { Trust } from '../../src/vsphere/trust.js';
+import type { Vcenter } from '../../src/vsphere/vcenter.js';
 import type { VsphereFacts } from './facts.js';
 import type { Values } from './values.js';
 
-/** What it takes to reach DNS, phpIPAM and the balancer. A command that has no cluster's state has this much. */
-export interface Services extends Pick<Surroundings, 'env' | 'dnsServer'>, Pick<Installation, 'terraform' | 'pacing'> {
+export interface VcenterAccess {
+  login(): Promise<Login>;
+  trust(): Promise<Trust>;
+  vcenter(): Promise<Vcenter>;
+}
+
+/** What it takes to reach vCenter, DNS, phpIPAM and the balancer. A command with no cluster's state has this much. */
+export interface Services
+  extends VcenterAccess,
+    Pick<Surroundings, 'env' | 'dnsServer'>,
+    Pick<Installation, 'terraform' | 'pacing'> {
   config: VsphereConfig;
   settings: Settings;
-  /** PEM certificates to trust besides those that count anyway. */
-  authorities: string[];
-  say(level: 'info' | 'warn', message: string): void;
+  /** From the user's environment: less what would mislead the providers, and with the credentials. */
+  terraformEnv(users: Environment): Promise<Environment>;
+  say(level: 'debug' | 'info' | 'warn', message: string): void;
   /** Throws if it is not set. */
   dnsKeySecret(): string;
   /** Throws if it is not set. */

@@ -8,6 +8,7 @@ const text = (description: string) => word.meta({ description });
 const ids = (description: string) => z.record(z.string(), word).meta({ description });
 const list = (description: string) => z.array(word).meta({ description });
 
+/** Without a count: the addresses give that, so that more workers change only `worker_addresses`. */
 const pool = z.object({
   cpus: z.number(),
   coresPerSocket: z.number(),
@@ -63,8 +64,7 @@ export const valueTypes = {
       diskType: z.enum(diskTypes).optional(),
       /** By failure domain, the user's own tags for its machines. */
       tagIds: z.record(z.string(), z.array(word)),
-      controlPlane: pool.extend({ replicas: z.number() }),
-      /** Without a count, so that more workers change only `worker_addresses`. */
+      controlPlane: pool,
       compute: pool,
     })
     .meta({ description: 'The names, sizes and network that the manifests and the settings ask for' }),

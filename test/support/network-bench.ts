@@ -37,7 +37,7 @@ export function networkBench(state, { vsphere = {}, config: changes = {}, worker
   const said = [];
   const events = [];
   const session = {
-    ...{ config, settings, state, env: {}, authorities: [] },
+    ...{ config, settings, state, env: {}, trust: async () => ({ authorities: [] }) },
     pacing: { signal: new AbortController().signal, interval: (milliseconds) => milliseconds / 1000 },
     say: (_, message) => said.push(message),
     dnsServer: () => {

@@ -8,7 +8,7 @@ import { keyAlgorithms } from './types.js';
 
 // The descriptions are what editors show, and the fix for a field that is missing.
 
-const address = (description: string) =>
+export const address = (description: string) =>
   textWhere((value) => {
     if (!isAddress(value))
       return `${quoted(value)} is not an IPv4 address. Write one such as 192.0.2.10, with no prefix length`;
@@ -30,13 +30,15 @@ export function hostAndPort(server: string): { host: string; port: number } | un
     : undefined;
 }
 
-function addressesSchema() {
-  const range = textWhere((value) => {
+export const addressRange = () =>
+  textWhere((value) => {
     const ends = endsOf(value);
     return ends.length === 2 && ends.every(isAddress)
       ? undefined
       : `${quoted(value)} is not a range. Write its first and last address, such as 192.0.2.10-192.0.2.40`;
   });
+
+function addressesSchema() {
   // The URL may hold a password, so the message does not repeat it.
   const url = textWhere((value) =>
     URL.canParse(value) && /^https:\/\/[^/@?#\s]+(\/[^?#\s]*)?$/.test(value)
@@ -55,7 +57,7 @@ function addressesSchema() {
         workers: z.array(address('Give an address')).optional().describe('List an address for each worker'),
       })
       .optional(),
-    range: range
+    range: addressRange()
       .optional()
       .describe('FIRST-LAST, given out in this order: balancer, bootstrap, control plane, workers'),
     phpipam: z

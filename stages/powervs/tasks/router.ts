@@ -18,7 +18,7 @@ export const router = task({
   name: 'router',
   stage: 'network',
   description: "Wait until the workspace's Power Edge Router is active",
-  byHand,
+  byHand: () => byHand,
   inputs: ['cluster', 'workspace_guid'],
   outputs: ['router_active'],
   async run({ cluster, workspace_guid: guid }, { ibm }, pace) {

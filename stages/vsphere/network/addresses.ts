@@ -136,7 +136,7 @@ async function addressesBy(take: Take, session: Session): Promise<Assigned> {
   await refuseShifts(session, recorded, Object.fromEntries(staying));
 
   if (subnet) {
-    const ipam = phpIpamAt(session, subnet);
+    const ipam = await phpIpamAt(session, subnet);
     await refuseUnsuitable(session, ipam);
     // The bootstrap machine's address may have been released, and is never needed again.
     const isOver = record && (await session.state.has('handed-over'));

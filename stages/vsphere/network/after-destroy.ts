@@ -40,7 +40,7 @@ export async function afterBootstrap(session: Session, kinds: Kind[], pace: Pace
   const subnet = phpIpamOf(session);
   if (!subnet) return;
   const { infraId } = await session.state.requireIdentity();
-  const reservations = new Reservations(phpIpamAt(session, subnet), infraId);
+  const reservations = new Reservations(await phpIpamAt(session, subnet), infraId);
   if (!(await reservations.held())[bootstrapLabel]) return;
   const kept = `${bootstrap} stays reserved in phpIPAM until \`installer destroy cluster\``;
   if (siteOf(session).balancer.external) return session.say('info', `${kept}, since we cannot see your balancer.`);

@@ -34,8 +34,12 @@ export async function previewNetwork(session: Session): Promise<Partial<NetworkV
 /** A destroy must not begin unless it can find and remove the records and the reservations too. */
 export async function checkNetworkAccess(session: Session): Promise<void> {
   await (await import('./addresses.js')).refuseLosingTrack(session);
-  if (dnsUpdatesOf(session)) session.dnsKeySecret();
-  if (phpIpamOf(session)) session.phpipamToken();
+  checkNetworkSecrets(session);
+}
+
+export function checkNetworkSecrets(services: Services): void {
+  if (dnsUpdatesOf(services)) services.dnsKeySecret();
+  if (phpIpamOf(services)) services.phpipamToken();
 }
 
 export const afterDestroy =

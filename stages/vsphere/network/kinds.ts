@@ -15,13 +15,13 @@ import { dnsUpdatesOf, phpIpamOf, recordsAt } from './site.js';
 export const machineKind = 'vsphere_virtual_machine';
 
 /** The rows for DNS and phpIPAM. Without a state, the settings and the reservations tell which addresses are ours. */
-export function networkKinds(
+export async function networkKinds(
   services: Services & { state?: ClusterState },
   infraId: string,
   stateIds: ReadonlySet<string> = new Set(),
-): Kind[] {
+): Promise<Kind[]> {
   const subnet = phpIpamOf(services);
-  const reservations = subnet && new Reservations(phpIpamAt(services, subnet), infraId);
+  const reservations = subnet && new Reservations(await phpIpamAt(services, subnet), infraId);
   // An address goes last, since it is part of the proof that a record is ours.
   const addressRows = reservations ? [reservations.kind([machineKind, terraformTypes.A, terraformTypes.PTR])] : [];
   const dns = dnsUpdatesOf(services);

@@ -19,8 +19,9 @@ export const updateServer = (services: Services, { server }: DnsUpdateSettings):
 export const resolversOf = (services: Services): DnsServer[] =>
   siteOf(services).nameservers.map((host) => dnsServer(services, { host, port: 53 }, true));
 
-export function phpIpamAt(services: Services, subnet: PhpIpamSettings): PhpIpam {
-  const { env, authorities, pacing } = services;
+export async function phpIpamAt(services: Services, subnet: PhpIpamSettings): Promise<PhpIpam> {
+  const { env, pacing } = services;
+  const { authorities } = await services.trust();
   const dispatcher = dispatcherFor(env, { ca: [...rootCertificates, ...authorities] });
   return new PhpIpam({ ...subnet, ...pacing, token: services.phpipamToken(), dispatcher });
 }

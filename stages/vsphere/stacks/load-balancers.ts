@@ -2,18 +2,17 @@ import { balancerAdditions } from '../balancer/ignition.js';
 import { balancerOf } from '../balancer/plan.js';
 import type { Resources } from '../declare.js';
 import { dataUrlOf, roleConfigOf } from '../guestinfo.js';
+import { balancerSize } from '../machines.js';
 import { balancerLabel } from '../network/hosts.js';
 import { vsphereProvider } from './common.js';
 import { machine, type Place } from './machine.js';
-
-const size = { cpus: 2, coresPerSocket: 1, memoryMiB: 4096, diskGiB: 20 };
 
 const loadBalancers: Resources<Place | 'addresses' | 'balancer_setup', 'balancer_id'> = (stack, input, { tags }) => {
   const { cluster, addresses } = input;
   vsphereProvider(stack, cluster);
 
   const host = { name: balancerLabel, address: addresses.balancer };
-  const pool = { ...cluster.controlPlane, ...size };
+  const pool = { ...cluster.controlPlane, ...balancerSize };
   const config = dataUrlOf(roleConfigOf(balancerAdditions(balancerOf(input))));
   return { balancer_id: machine(stack, { ...host, pool, index: 0, boots: { config }, tags }, input) };
 };

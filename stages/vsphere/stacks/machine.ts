@@ -2,7 +2,7 @@ import { Fn, type TerraformStack } from 'cdktf';
 import { VirtualMachine } from '../../../src/bindings/generated/providers/vsphere/virtual-machine/index.js';
 import { ownNames } from '../../../src/vsphere/names.js';
 import { configKey, dataUrl, encodingKey, type Host, identityOf, ignitionFor } from '../guestinfo.js';
-import { failureDomainOf } from '../spread.js';
+import { failureDomainOf } from '../machines.js';
 import type { Cluster, Values } from '../values.js';
 import { literal } from './common.js';
 

@@ -1,0 +1,55 @@
+import { amend, secretsIn, storedCopy } from '../../src/config/vsphere/changes.js';
+import type { VsphereConfig } from '../../src/config/vsphere/types.js';
+import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
+import type { Driver } from '../driver.js';
+import { account } from './account.js';
+import type { Session } from './declare.js';
+import type { VsphereFacts } from './facts.js';
+import { vsphere } from './index.js';
+import { loginFrom, loginInConfig, loginInManifests, serverOf } from './login.js';
+import { networkChecks } from './network/index.js';
+import { questionnaire } from './questions.js';
+import { assetRules } from './rules.js';
+import { servicesOf, vcenterAccess } from './services.js';
+import { stepsOf } from './steps.js';
+
+const machineKind = 'vsphere_virtual_machine';
+
+export const driver: Driver<VsphereConfig, VsphereFacts> = {
+  // None of these runs, so none needs its session.
+  steps: stepsOf({} as Session),
+  landmarks: {
+    machineKind,
+    balancerKind: machineKind,
+    bootstrapConfigStep: 'bootstrap-source',
+    stepsKeptOnRestart: ['bootstrap-record'],
+    kindsDeletedOnRestart: [machineKind],
+  },
+  questionnaire,
+  describe: (config) => ({ fields: { vcenter: serverOf(config) }, place: `vCenter ${serverOf(config)}` }),
+  secretsIn,
+  storedCopy,
+  amend,
+  assetRules,
+  account,
+
+  async bind(setup, assets) {
+    const { config, settings, state } = setup;
+    const access = vcenterAccess(setup, settings, async () =>
+      loginFrom(setup, loginInConfig(config), loginInManifests(await assets.peekManifests(), config)),
+    );
+    const session: Session = { ...servicesOf(setup, config, settings, access), state, assets };
+    return {
+      platform: vsphere(session),
+      terraformEnv: session.terraformEnv,
+      checkNames: Object.keys({ ...vcenterChecks, ...networkChecks(session) }),
+      accountProblems: async (_, work, skipped) =>
+        (await import('./preflight.js')).accountProblemsOf(session, work, skipped),
+      attend: {
+        name: 'admit-nodes',
+        run: async (_, kube, pace) => (await import('./nodes.js')).admitOurNodes(session, kube, pace),
+      },
+      investigate: async () => (await import('./gather/findings.js')).investigate(session),
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import { type Problem, runChecks, type Work } from '../../src/preflight.js';
+import { ownNames } from '../../src/vsphere/names.js';
+import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
+import type { Session } from './declare.js';
+import { machinesOf } from './machines.js';
+import { listedAddresses } from './network/addresses.js';
+import { networkChecks } from './network/index.js';
+import { domainsInUse } from './tasks/placement.js';
+
+export async function accountProblemsOf(session: Session, work: Work, skipped: readonly string[]): Promise<Problem[]> {
+  const { config, settings, assets } = session;
+  const vcenter = await session.vcenter();
+  const [facts] = await Promise.all([assets.peekFacts(), vcenter.login()]);
+  const planned = machinesOf(session).filter(({ stack }) => work.planned.includes(stack));
+  const listed = listedAddresses(session);
+  const { diskType } = config.platform;
+  const plans = {
+    ...{ vcenter, work, infraId: facts?.infraId },
+    domains: domainsInUse(config, settings),
+    machines: planned.map(({ label, failureDomain, diskGiB }) => ({
+      name: ownNames(facts?.infraId ?? config.name).machine(label),
+      domain: failureDomain,
+      diskGiB,
+    })),
+    thick: diskType && diskType !== 'thin',
+    addresses: planned.flatMap(({ label }) => listed[label] ?? []),
+  };
+  const problems = await Promise.all([
+    runChecks(vcenterChecks, plans, skipped),
+    runChecks(networkChecks(session), work, skipped),
+  ]);
+  return problems.flat();
+}
