@@ -25,8 +25,8 @@ export async function ensureBootstrapSource(vcenter: Vcenter, source: BootstrapS
   const limits = { everyMs: seconds(2), limitMs: minutes(60), exitCode: ExitCode.infrastructure };
 
   async function find(): Promise<Machine | NotYet | undefined> {
-    const found = await vcenter.inventory.child({ type: 'Folder', id: place.folderId }, name);
-    const [machine] = found ? await machines.read([found]) : [];
+    const child = await vcenter.inventory.child({ type: 'Folder', id: place.folderId }, name);
+    const [machine] = child ? await machines.read([child]) : [];
     if (!machine) return undefined;
     const activity = activityOf(machine);
     if (activity) return new NotYet(`${name}, which is ${activity.status}`);
@@ -44,16 +44,24 @@ export async function ensureBootstrapSource(vcenter: Vcenter, source: BootstrapS
     return (await find()) ?? new NotYet(`the clone ${name}`);
   }
 
-  let machine = await waitUntil(pace, limits, find);
-  if (!machine || !(await holds(vcenter, machine, wanted))) {
-    if (machine) await removeMachine(vcenter, machine);
-    machine = await waitUntil(pace, limits, async () => (await find()) ?? clone());
+  /** Waits out a task that is in the way, which may be our own, from a call whose reply was lost. */
+  const patiently = (work: () => Promise<unknown>) =>
+    waitUntil(pace, limits, () =>
+      work().catch((error) => (isFault(error, 'TaskInProgress') ? new NotYet(name) : Promise.reject(error))),
+    );
+
+  async function replace(old: Machine | undefined): Promise<Machine> {
+    if (old) await patiently(() => removeMachine(vcenter, old));
+    const made = await waitUntil(pace, limits, async () => (await find()) ?? clone());
     // A step of its own, as in the provider: not every vCenter keeps guestinfo that comes with the clone of an OVA.
-    await machines.configure(machine, wanted);
+    await patiently(() => machines.configure(made, wanted));
+    return made;
   }
-  const made = machine;
-  await Promise.all(tagIds.map((id) => tags.attach(id, made)));
-  if (made.uuid && (await holds(vcenter, made, wanted))) return made.uuid;
+
+  const found = await waitUntil(pace, limits, find);
+  const machine = found && (await holds(vcenter, found, wanted)) ? found : await replace(found);
+  await Promise.all(tagIds.map((id) => tags.attach(id, machine)));
+  if (machine.uuid && (await holds(vcenter, machine, wanted))) return machine.uuid;
   throw new InstallerError(ExitCode.infrastructure, `vCenter has not kept the bootstrap config in ${name}`);
 }
 

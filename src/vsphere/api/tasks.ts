@@ -18,8 +18,6 @@ const info = z.object({
 export type Task = z.infer<typeof info> & Ref;
 export type Tasks = ReturnType<typeof tasksClient>;
 
-const limits = { everyMs: seconds(1), limitMs: minutes(60), exitCode: ExitCode.infrastructure };
-
 const isUnfinished = ({ state }: z.infer<typeof info>): boolean => state === 'queued' || state === 'running';
 
 export function tasksClient(transport: Transport, soap: Soap) {
@@ -28,7 +26,7 @@ export function tasksClient(transport: Transport, soap: Soap) {
 
   /** Its result, or the fault that it ended with. */
   const outcome = (task: Ref, what: string, pace = quietly, service?: Service) =>
-    waitUntil(pace, limits, async () => {
+    waitUntil(pace, { everyMs: seconds(1), limitMs: minutes(60), exitCode: ExitCode.infrastructure }, async () => {
       const now = (await read(soap, task, { info }, service))?.info;
       if (now && isUnfinished(now)) return new NotYet(what);
       return now ?? { result: undefined, error: { type: noAnswer, message: 'vCenter has lost its task' } };
@@ -41,16 +39,12 @@ export function tasksClient(transport: Transport, soap: Soap) {
     async run(
       what: string,
       [target, method, args]: [Ref, string, Elements],
-      { pace = quietly, service }: { pace?: Pace; service?: Service } = {},
+      { pace, service }: { pace?: Pace; service?: Service } = {},
     ): Promise<unknown> {
-      return waitUntil(pace, { ...limits, everyMs: seconds(5) }, async () => {
-        const task = await soap.run(({ call }) => call(target, method, args, ref, service));
-        const { result, error } = await outcome(task, what, pace, service && { ...service, path: '/sdk' });
-        // The other task may be our own, from a call whose reply was lost.
-        if (error?.type === 'TaskInProgress') return new NotYet(`another task, which holds up ${what}`);
-        if (error) throw transport.failure(what, error.message, error.type);
-        return result;
-      });
+      const task = await soap.run(({ call }) => call(target, method, args, ref, service));
+      const { result, error } = await outcome(task, what, pace, service && { ...service, path: '/sdk' });
+      if (error) throw transport.failure(what, error.message, error.type);
+      return result;
     },
 
     async unfinished(tasks: Ref[]): Promise<Task[]> {
