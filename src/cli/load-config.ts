@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Driver } from '../../stages/driver.js';
-import { defaultPlatform, loadDriver, platformAmong } from '../../stages/platforms.js';
+import { loadDriver } from '../../stages/platforms.js';
 import { stageNames } from '../../stages/stages.js';
 import { parseInstallConfig } from '../config/install-config.js';
 import { readUserFile } from '../config/read-file.js';
@@ -81,7 +81,7 @@ async function fixedConfig(dir: string, state: ClusterState): Promise<LoadedConf
 
 async function parsed(source: Buffer, name: string, how?: { fromAssets: boolean }): Promise<LoadedConfig> {
   const config = parseInstallConfig(source, name, how);
-  return { config, source, driver: await loadDriver(platformAmong(config.document.platform) ?? defaultPlatform) };
+  return { config, source, driver: await loadDriver(config.platformName) };
 }
 
 function essentials({ domain, publish, machineNetwork, controlPlane, compute, platform }: CommonConfig): object {

@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { loadConfig } from '../../dist/src/cli/load-config.js';
+import { withPlace } from '../../dist/src/cli/next-command.js';
+import { localStore } from '../../dist/src/cli/open-state.js';
+import { platformOf } from '../../dist/src/cli/platform.js';
+import { assetKeys } from '../../dist/src/openshift/layout.js';
+import { ClusterState } from '../../dist/src/state/cluster-state.js';
+import { InstallDir } from '../support/install-dir.js';
+
+test("a command with no config takes the directory's platform, and otherwise the flag's", async () => {
+  const dir = new InstallDir();
+  const store = localStore(dir.path);
+  const chosen = (platform = undefined) => platformOf({ dir: dir.path, platform }, store);
+  dir.write('install-config.yaml', 'platform: [');
+  expect([await chosen(), await chosen('vsphere')]).toEqual(['powervs', 'vsphere']);
+
+  dir.write('install-config.yaml', 'platform: {vSphere: {}}');
+  expect(await chosen()).toBe('vsphere');
+  await expect(chosen('powervs')).rejects.toThrow(/--platform is powervs, and .* a vsphere cluster/);
+  dir.write('metadata.json', '{"infraID": "demo-x7k2p", "powervs": {}}');
+  expect(await chosen()).toBe('powervs');
+  await store.write(assetKeys.config, 'platform: {vsphere: {}}');
+  expect(await chosen()).toBe('vsphere');
+
+  expect(withPlace('`installer list clusters`, `installer status`', { dir: '.', platform: 'vsphere' })).toBe(
+    '`installer list clusters --platform vsphere`, `installer status`',
+  );
+});
+
+test('after the manifests, only what the platform lets change is taken from the file', async () => {
+  const dir = InstallDir.fromFixture('vsphere', { 'compute.0.replicas': 2 });
+  const state = new ClusterState(localStore(dir.path));
+  const load = (compare) => loadConfig(dir.path, state, { compare });
+  const { driver, source } = await load(true);
+  await state.store.write(assetKeys.config, driver.storedCopy(source));
+  await state.createIdentity({ infraId: 'demo-x7k2p', release: '4.18.0' });
+  expect((await load(true)).amendment).toEqual({ addsWorkers: false });
+
+  dir.editConfig({ 'compute.0.replicas': 3 });
+  expect(await load(true)).toMatchObject({ config: { compute: { replicas: 3 } }, amendment: { addsWorkers: true } });
+
+  dir.editConfig({ 'compute.0.replicas': 1 });
+  await expect(load(true)).rejects.toThrow(/compute\.0\.replicas|workers/);
+  expect((await load(false)).config.compute.replicas).toBe(2);
+
+  dir.editConfig({ 'compute.0.replicas': 2, baseDomain: 'other.example.com' });
+  await expect(load(true)).rejects.toThrow(/has changed since the manifests were made[\s\S]*baseDomain/);
+  dir.write('install-config.yaml', 'platform: [');
+  expect((await load(false)).config.baseDomain).not.toBe('other.example.com');
+});
