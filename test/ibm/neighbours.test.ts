@@ -129,6 +129,15 @@ describe('neighbours are untouched', () => {
     expect(names(bench.inventory())).toEqual(expect.arrayContaining(['database', shared.name]));
   });
 
+  it("when a stranger's public gateway is in our VPC", async () => {
+    const bench = await openBench();
+    const { scope, vpc } = await buildCluster(bench, id, { until: 'balancers' });
+    await bench.api.vpc('/public_gateways', { name: 'way-out', vpc: { id: vpc.id }, zone: { name: 'us-south-1' } });
+    expect((await bench.sweep(scope)).left).toMatchObject([
+      { kind: 'ibm_is_vpc', blockedBy: 'ibm_is_public_gateway way-out (not ours)' },
+    ]);
+  });
+
   it("when a stranger's gateway is connected to our workspace", async () => {
     const bench = await openBench();
     const { workspace } = await buildCluster(bench, id, { until: 'workspace' });

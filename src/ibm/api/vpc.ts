@@ -81,6 +81,7 @@ export function vpcClient(session: Session, url: string) {
     balancers: collection('', 'load_balancers', balancer),
     prefixes: (vpcId: string) => collection(path`/vpcs/${vpcId}`, 'address_prefixes', named.extend({ cidr: text })),
     endpointGateways: collection('', 'endpoint_gateways', endpointGateway),
+    publicGateways: collection('', 'public_gateways', named.extend({ vpc: ref })),
     rules: (groupId: string) => collection(path`/security_groups/${groupId}`, 'rules', rule),
     pools: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'pools', pool),
     listeners: (balancerId: string) => collection(path`/load_balancers/${balancerId}`, 'listeners', listener),

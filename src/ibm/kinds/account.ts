@@ -9,7 +9,7 @@ import type { Cluster } from './ownership.js';
 import { flatMapAll } from './row.js';
 
 type Item<C> = C extends { list(): Promise<(infer T)[]> } ? T : never;
-type VpcList = 'vpcs' | 'subnets' | 'groups' | 'balancers' | 'endpointGateways';
+type VpcList = 'vpcs' | 'subnets' | 'groups' | 'balancers' | 'endpointGateways' | 'publicGateways';
 export type PowerList = 'machines' | 'dhcpServers' | 'networks' | 'images' | 'volumes' | 'sshKeys';
 export type PowerItem<K extends PowerList> = Item<PowerClient[K]>;
 

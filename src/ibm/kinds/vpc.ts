@@ -92,6 +92,17 @@ export function vpcRows(
   const strangersOn = async (look: Look, subnetIds: string[]) =>
     (await balancers(look)).filter((each) => isAnothers(each) && each.subnetIds.some((id) => subnetIds.includes(id)));
 
+  /** We add gateways only to a borrowed VPC, so any in one of ours are someone else's. */
+  async function gatewaysIn(look: Look, vpcId: string) {
+    const lists = [
+      ['ibm_is_public_gateway', 'publicGateways'],
+      ['ibm_is_virtual_endpoint_gateway', 'endpointGateways'],
+    ] as const;
+    return flatMapAll(lists, async ([kind, list]) =>
+      (await account.regional(look, list)).filter(({ vpc }) => vpc.id === vpcId).map(({ name }) => ({ kind, name })),
+    );
+  }
+
   /** Adds to what is ours, and only to that, so that nothing is worked out per foreign resource. */
   const refine = async <T extends Judged>(all: T[], add: (ours: T) => Promise<T>) =>
     findings(await Promise.all(all.map((each) => (isOurs(each) ? add(each) : each))));
@@ -106,7 +117,11 @@ export function vpcRows(
         look,
         inside.map((each) => each.id),
       );
-      const heldBy = holders([...users, ...[...inside, ...added].filter(isAnothers)]);
+      const heldBy = holders([
+        ...users,
+        ...[...inside, ...added].filter(isAnothers),
+        ...(await gatewaysIn(look, vpc.id)),
+      ]);
       return { ...vpc, heldBy, delete: () => deleteNetwork(account, look, vpc.crn, vpc.delete) };
     });
   }
