@@ -3,10 +3,12 @@ import type { Account } from '../../account/account.js';
 import { regional } from '../../account/builders.js';
 import { crn } from '../../account/identity.js';
 import type { PublicGateway } from '../../account/model.js';
-import { type App, body, type Call, reference, refuse, withinQuota } from '../http.js';
+import { type App, body, type Call, query, reference, refuse, text, withinQuota } from '../http.js';
+import { startAndLimit } from '../paging.js';
 import {
   groupFor,
   hrefOf,
+  list,
   lookUp,
   nameOrRandom,
   referenceTo,
@@ -35,6 +37,11 @@ export function publicGatewayRoutes(app: App, { tables: { publicGateways, subnet
     };
   }
 
+  app.get('/public_gateways', (c) => {
+    const asked = query(c, { 'resource_group.id': text, ...startAndLimit });
+    const rows = publicGateways.where({ resourceGroupId: asked['resource_group.id'] });
+    return list(c, 'public_gateways', rows, (gateway) => view(c, gateway), asked);
+  });
   app.post('/public_gateways', async (c) => {
     const asked = await body(c, {
       name: nameOrRandom,
