@@ -3,10 +3,10 @@ import { plan } from './plan.js';
 import { type Diagnostic, ERROR, pathTo } from './protocol.js';
 import type { Provider } from './providers.js';
 import { Resource, type ResourceType } from './resource.js';
-import { conform, type Shape } from './schema.js';
+import { attributesOf, conform, type Shape } from './schema.js';
 import type { Session } from './session.js';
 import { validate } from './validate.js';
-import { pack, type Values } from './values.js';
+import { isUnknown, pack, type Values } from './values.js';
 
 export const failure = (error: unknown): Diagnostic[] => [{ severity: ERROR, summary: messageOf(error) }];
 
@@ -60,6 +60,7 @@ export class Lifecycle {
       else if (prior) await this.update(resource);
       else await this.type.create(resource);
       const exists = planned && (await this.type.read(resource));
+      if (planned && !this.type.strict) resource.set(this.knownSets(planned));
       return { state: this.packed(exists ? resource.state : null), legacyTypeSystem: !this.type.strict };
     } catch (error) {
       if (this.type.strict) return { state: this.packed(prior), diagnostics: failure(error) };
@@ -76,6 +77,15 @@ export class Lifecycle {
     if (unmet.length === 0) return;
     for (const name of unmet) resource.set({ [name]: resource.prior?.[name] ?? null });
     throw new Error(`The sandbox's provider does not implement a change to ${unmet.join(', ')} of ${this.name}`);
+  }
+
+  /** The SDK takes a planned set for the applied one, so a difference shows only at the next refresh. */
+  private knownSets(planned: Values): Values {
+    const sets = attributesOf(this.shape.block).filter(([name, { type }]) => {
+      const value = planned[name];
+      return type[0] === 'set' && Array.isArray(value) && !value.some(isUnknown);
+    });
+    return Object.fromEntries(sets.map(([name]) => [name, planned[name] ?? null]));
   }
 
   private packed(state: Values | null): object {

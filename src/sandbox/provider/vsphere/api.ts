@@ -25,10 +25,11 @@ export function splitAt(path: string, root: string): [datacenter: string, rest: 
 
 const NOUNS = { Folder: 'folder', ResourcePool: 'resource pool', VirtualMachine: 'vm' };
 
+/** The real provider takes a path for a glob pattern, and tries only the last name as it stands. */
 export async function findByPath(session: VsphereSession, type: keyof typeof NOUNS, path: string): Promise<Ref> {
-  const found = refAt(
-    await session.call('FindByInventoryPath', session.service('searchIndex'), { inventoryPath: path }),
-  );
+  if (/(?<!\\)[[*?].*\//.test(path)) throw new Error(`The sandbox's provider does not implement the pattern ${path}`);
+  const inventoryPath = path.replaceAll(/\\(.)/g, '$1');
+  const found = refAt(await session.call('FindByInventoryPath', session.service('searchIndex'), { inventoryPath }));
   if (found['@type'] !== type) throw new Error(`${NOUNS[type]} '${path}' not found`);
   return found;
 }

@@ -166,8 +166,13 @@ export function readDisks(machine: Resource, found: Values): void {
 }
 
 /** An import labels each disk as vCenter does, such as "Hard disk 1". */
-export const importedDisks = (found: Values): Values[] =>
+export const importedDisks = (machine: Resource, found: Values): Values[] =>
   disksOf(found).map((device, index) => {
     const label = text(at(device, 'deviceInfo'), 'label');
-    return { uuid: text(device, 'backing.uuid'), label: label || `disk${index}`, keep_on_remove: !label };
+    return {
+      ...machine.defaults('disk'),
+      uuid: text(device, 'backing.uuid'),
+      label: label || `disk${index}`,
+      keep_on_remove: !label,
+    };
   });

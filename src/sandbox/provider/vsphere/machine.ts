@@ -191,6 +191,6 @@ export const machine: ResourceType = {
     const found = await configOf(it, vm);
     if (text(found, 'config.template') === 'true')
       throw new Error(`VM "${it.id}" is a template and cannot be imported`);
-    it.set({ ...it.defaults(), id: text(found, 'config.uuid'), imported: true, disk: importedDisks(found) });
+    it.set({ ...it.defaults(), id: text(found, 'config.uuid'), imported: true, disk: importedDisks(it, found) });
   },
 };
