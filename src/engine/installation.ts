@@ -2,7 +2,7 @@ import type { ClusterState } from '../state/cluster-state.js';
 import type { Terraform } from '../terraform/root.js';
 import type { Pace } from '../wait.js';
 import type { Emit } from './events.js';
-import type { Kind, Tagger } from './kinds.js';
+import type { Attributes, Kind, Tagger } from './kinds.js';
 import type { Stage, Step, Values, ValueTypes } from './steps.js';
 
 /** All that the engine knows of a cloud. */
@@ -15,8 +15,8 @@ export interface Platform {
   preview(): Promise<Values>;
   /** Fails unless the credentials work, and are those of the account that the cluster is in. */
   checkAccess(): Promise<void>;
-  /** The kinds table. `stateIds` are the IDs that our states hold. */
-  kinds(stateIds: Set<string>): Promise<Kind[]>;
+  /** The kinds table. `stateIds` are the IDs of the resources that our states hold. */
+  kinds(stateIds: Set<string>, held: Attributes[]): Promise<Kind[]>;
   tagger(): Promise<Tagger>;
   /** Gives back what had to outlast the bootstrap stage or the cluster, and says what is left for the user to do. */
   afterDestroy?(what: 'bootstrap' | 'cluster', kinds: Kind[], pace: Pace): Promise<void>;

@@ -2,7 +2,7 @@ import type { Health } from '../engine/kinds.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { NotYet } from '../wait.js';
 import { isFault } from './api/errors.js';
-import { disksIn, type Machine, type Settings } from './api/machines.js';
+import { type Device, disksIn, type Machine, type Settings } from './api/machines.js';
 import { stageOfMachine } from './names.js';
 import type { Vcenter } from './vcenter.js';
 
@@ -24,6 +24,8 @@ export function activityOf(machine: Machine): { health: Health; status: string }
   return { health: 'pending', status: `busy with ${doing.join(', ')}` };
 }
 
+const dataDisks = (devices: Device[]): Device[] => disksIn(devices).filter((disk, index) => index > 0 || disk.vDiskId);
+
 /** Deletes a machine with the disk that it boots from. Any other disk is someone's data, and is detached first. */
 export async function removeMachine({ machines, inventory }: Vcenter, machine: Machine): Promise<NotYet | undefined> {
   const activity = activityOf(machine);
@@ -38,8 +40,14 @@ export async function removeMachine({ machines, inventory }: Vcenter, machine: M
     const message = `${machine.name} is ${machine.connectionState}, so vCenter cannot tell whose disks it has`;
     throw new InstallerError(ExitCode.infrastructure, message);
   }
-  const others = disksIn(hardware.devices).filter((disk, index) => index > 0 || disk.vDiskId);
-  if (others.length > 0) await machines.detach(machine, others);
+  const others = dataDisks(hardware.devices);
+  if (others.length > 0) {
+    // The repeat of a call whose reply was lost fails for want of the disks.
+    await machines.detach(machine, others).catch(async (error) => {
+      const now = await machines.hardware(machine);
+      if (!now || dataDisks(now.devices).length > 0) throw error;
+    });
+  }
   await inventory.destroy(machine);
   return undefined;
 }

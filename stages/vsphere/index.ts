@@ -24,11 +24,11 @@ export function vsphere(session: Session): Platform {
       await checkNetworkAccess(session);
       await (await vcenter()).login();
     },
-    async kinds(stateIds) {
+    async kinds(stateIds, held) {
       const { infraId } = await state.requireIdentity();
       const { placement }: Partial<Values> = await readValues({ state, platform }, ['placement'], { lastKnown: true });
       return [
-        ...(await loadKinds()).vsphereKinds(await vcenter(), { infraId, stateIds, placement }),
+        ...(await loadKinds()).vsphereKinds(await vcenter(), { infraId, held, placement }),
         ...(await networkKinds(session, infraId, stateIds)),
       ];
     },

@@ -28,9 +28,8 @@ export async function setAsideIfUnreadable({ state, emit }: Installation, stack:
 /** The kinds table, told which IDs our states hold. */
 export async function kindsOf(source: Source): Promise<Kind[]> {
   const states = await Promise.all(source.platform.steps.filter(isStack).map((stack) => readState(source, stack)));
-  return source.platform.kinds(
-    new Set(states.flatMap(({ entries }) => entries.map(({ attributes }) => String(attributes.id)))),
-  );
+  const held = states.flatMap(({ entries }) => entries.map(({ attributes }) => attributes));
+  return source.platform.kinds(new Set(held.map(({ id }) => String(id))), held);
 }
 
 export function kindFor(kinds: Kind[], type: string): Kind {

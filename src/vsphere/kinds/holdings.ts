@@ -1,10 +1,10 @@
-import type { Finding } from '../../engine/kinds.js';
+import type { Attributes, Finding } from '../../engine/kinds.js';
 import { Glance, type Look } from '../../engine/look.js';
 import { judgeByTags } from '../../engine/ownership.js';
 import { externalOwner, ownerTag, stageTag } from '../../engine/tags.js';
 import { InstallerError } from '../../errors.js';
 import type { Entity } from '../api/inventory.js';
-import { type Machine, machineRef } from '../api/machines.js';
+import type { Machine } from '../api/machines.js';
 import type { Category, Tag } from '../api/tags.js';
 import type { Ref } from '../api/xml.js';
 import { clusterNames, ownNames, stageOfMachine } from '../names.js';
@@ -15,8 +15,8 @@ import type { Vcenter } from '../vcenter.js';
 /** What is known of a cluster. The infrastructure ID is enough; the rest adds proof. */
 export interface Scope {
   infraId: string;
-  /** The Terraform IDs in our states. */
-  stateIds?: ReadonlySet<string> | undefined;
+  /** The resources in our states. */
+  held?: readonly Attributes[] | undefined;
   placement?: readonly Placement[] | undefined;
 }
 
@@ -29,15 +29,13 @@ export interface Labels {
   tags: (Tag & { objects: Ref[] })[];
 }
 
-export const isOurs = ({ verdict }: Judgement): boolean => verdict === 'ours';
-const isUuid = (id: string): boolean => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(id);
-
 /** One cluster's claim on a vCenter: which machines, folders and pools are its own, and why. */
 export class Holdings {
   /** For `get` and `match`. */
   readonly now = new Glance();
   /** The IDs of the objects that were ours at some look. Their tags outlive them for a while. */
   readonly everOurs = new Set<string>();
+  private lastCandidates: Ref[] = [];
 
   constructor(
     readonly vcenter: Vcenter,
@@ -49,8 +47,9 @@ export class Holdings {
     return `${this.scope.infraId} ${what}`;
   }
 
-  inState(id: string | undefined): boolean {
-    return id !== undefined && (this.scope.stateIds?.has(id) ?? false);
+  /** A machine is known by its MoID too, since a replica or a restored backup has the UUID of its original. */
+  private inState({ id, uuid }: Ref & Partial<Pick<Machine, 'uuid'>>): boolean {
+    return this.scope.held?.some((each) => (uuid ? each.moid === id && each.id === uuid : each.id === id)) ?? false;
   }
 
   /** The whole inventory. A poll makes do with the first that was read. */
@@ -90,7 +89,7 @@ export class Holdings {
         ({ name, objects }) => name.startsWith(stageTag('')) && objects.some(({ id }) => exported.has(id)),
       );
       return {
-        builtByUs: own !== undefined || Boolean(this.scope.stateIds?.size),
+        builtByUs: own !== undefined || Boolean(this.scope.held?.length),
         externalStages: new Set(stages.map(({ name }) => name.slice(stageTag('').length))),
       };
     });
@@ -114,7 +113,7 @@ export class Holdings {
       const isNamed = ({ type, name }: Entity) => name === (type === 'Folder' ? names.folder : names.pool);
       const listed = tree.entities
         .filter(({ type }) => type === 'Folder' || type === 'ResourcePool')
-        .filter((each) => isNamed(each) || this.inState(each.id) || tagged.some(({ id }) => id === each.id));
+        .filter((each) => isNamed(each) || this.inState(each) || tagged.some(({ id }) => id === each.id));
       const present = (await Promise.all(listed.map(this.vcenter.inventory.entity))).flatMap((each) => each ?? []);
       const borrowed = placement.flatMap(({ borrowedFolder, borrowedPoolId }) => [borrowedFolder?.id, borrowedPoolId]);
 
@@ -124,7 +123,7 @@ export class Holdings {
         if (borrowed.includes(each.id)) return { verdict: 'kept', reason: 'it is borrowed', stage };
         const byTags = judgeByTags(tags, infraId, stage);
         if (byTags) return byTags;
-        if (this.inState(each.id)) return { verdict: 'ours', reason: 'our state has its ID', stage };
+        if (this.inState(each)) return { verdict: 'ours', reason: 'our state has its ID', stage };
         if (!isNamed(each)) return undefined;
         const isInPlace =
           (tree.isMachineRoot(parent) || tree.isRootPool(parent)) &&
@@ -155,22 +154,19 @@ export class Holdings {
       return this.judge(present, async (each, tags) => {
         const named = stageOfMachine(infraId, each.name);
         const stage = named ?? 'cluster';
+        const isTemplate = placement.some(({ template }) => template.id === each.id);
+        if (isTemplate) return { verdict: 'kept', reason: 'it is the template', stage };
         const byTags = judgeByTags(tags, infraId, stage);
         if (byTags) return byTags;
         // The Machine API tags what it makes for a MachineSet that the user has added.
         if (each.name.startsWith(`${infraId}-`) && tags.includes(clusterNames(infraId).tag)) {
           return this.byName(look, stage);
         }
-        const inState = this.inState(each.uuid);
-        if (!named && !inState) return undefined;
-        if (folderIds.includes(each.parent?.id ?? '')) {
-          const own: Judgement = { verdict: 'ours', reason: 'our state has its ID', stage };
-          return this.recording(look, each, inState ? own : await this.byName(look, stage));
-        }
-        // A replica has the UUID of its original, so that alone is no proof.
-        const hasTwin = present.some((other) => other !== each && other.uuid === each.uuid);
-        const reason = `it has our ${inState ? 'UUID' : 'name'}, but not our tag, and is at ${tree.pathOf(each)}`;
-        return { verdict: named && inState && !hasTwin ? 'doubtful' : 'kept', reason, stage };
+        if (this.inState(each)) return { verdict: 'ours', reason: 'our state has its ID', stage };
+        if (!named) return undefined;
+        if (folderIds.includes(each.parent?.id ?? ''))
+          return this.recording(look, each, await this.byName(look, stage));
+        return { verdict: 'kept', reason: `it has our name, but not our tag, and is at ${tree.pathOf(each)}`, stage };
       });
     });
   }
@@ -200,7 +196,7 @@ export class Holdings {
     const tags = await this.vcenter.tags.tagsOn(entities);
     const all = entities.map(async (entity) => {
       const judged = await judgement(entity, tags.get(entity.id)?.map(({ name }) => name) ?? []);
-      if (judged && isOurs(judged)) this.everOurs.add(entity.id);
+      if (judged?.verdict === 'ours') this.everOurs.add(entity.id);
       return judged ? [{ ...entity, ...judged }] : [];
     });
     return (await Promise.all(all)).flat();
@@ -213,31 +209,25 @@ export class Holdings {
 
   /** The machines that a name, a tag or a state leads to. A poll reads again those that were last there. */
   private async candidates(look: Look): Promise<Machine[]> {
-    const { infraId, stateIds = [] } = this.scope;
-    const { machines } = this.vcenter;
-    const last = await look.lasting(this.key('candidates'), async () => ({ ids: undefined as string[] | undefined }));
-    let found: Machine[];
-    if (look.isPoll && last.ids) found = await machines.read(last.ids.map(machineRef));
-    else {
+    const { infraId, held = [] } = this.scope;
+    const everyLead = async (): Promise<Ref[]> => {
       const [tree, tagged, made] = await Promise.all([
         this.tree(look),
         this.tagged(look),
         this.labels(look, clusterNames(infraId).category),
       ]);
-      const leads = new Set([...tagged, ...objectsWith(made, clusterNames(infraId).tag)].map(({ id }) => id));
-      const led = await machines.read(
-        tree.entities.filter(
-          ({ type, id, name }) => type === 'VirtualMachine' && (leads.has(id) || stageOfMachine(infraId, name)),
-        ),
+      const labelled = [...tagged, ...objectsWith(made, clusterNames(infraId).tag)];
+      const ids = new Set([...labelled.map(({ id }) => id), ...held.map(({ moid }) => moid)]);
+      return tree.entities.filter(
+        ({ type, id, name }) => type === 'VirtualMachine' && (ids.has(id) || stageOfMachine(infraId, name)),
       );
-      const unseen = [...stateIds].filter((id) => isUuid(id) && !led.some(({ uuid }) => uuid === id));
-      found = [...led, ...(await machines.read((await Promise.all(unseen.map(machines.withUuid))).flat()))];
-    }
-    last.ids = found.map(({ id }) => id);
+    };
+    const found = await this.vcenter.machines.read(look.isPoll ? this.lastCandidates : await everyLead());
+    this.lastCandidates = found;
     return found;
   }
 
-  /** A later run may know neither the state nor the borrowed folder. */
+  /** A later run may not know the borrowed folder. */
   private recording(look: Look, machine: Machine, judgement: Judgement): Judgement {
     const record = async () => {
       const own = await this.labels(look, ownNames(this.scope.infraId).category);

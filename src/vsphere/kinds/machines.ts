@@ -2,7 +2,7 @@ import { type Finding, type Kind, type Resource, text } from '../../engine/kinds
 import { ownersIn } from '../../engine/tags.js';
 import { type Machine, machineRef } from '../api/machines.js';
 import { activityOf, hasBooted, removeMachine } from '../machines.js';
-import { type Holdings, isOurs } from './holdings.js';
+import type { Holdings } from './holdings.js';
 import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.js';
 
 /** Every machine that the provider has reconfigured has this, and no source of a clone does. */
@@ -42,7 +42,7 @@ export function machineRow(holdings: Holdings): Kind {
       const uuid = String(state.id);
       const moid = text(state, 'moid');
       const [known] = moid ? await machines.read([machineRef(moid)]) : [];
-      if (known) return examined(known);
+      if (known && (known.uuid ?? uuid) === uuid) return examined(known);
       // A machine that is registered anew keeps its UUID and its name.
       const others = await machines.read(await machines.withUuid(uuid));
       const same = others.find(({ name }) => !moid || name === state.name);
@@ -63,10 +63,8 @@ export function machineRow(holdings: Holdings): Kind {
       const all = await holdings.machines(look);
       return all.map((machine): Finding => {
         const { verdict, reason, stage, record, createdAt } = machine;
-        const isReplica = !isOurs(machine) && all.some((other) => isOurs(other) && other.uuid === machine.uuid);
         return {
           ...asResource(machine),
-          ...(isReplica && { id: machine.id }),
           ...{ verdict, reason, stage, record, createdAt },
           role: stage === 'cluster' ? nodeRole : undefined,
           remove: removal(() => removeMachine(vcenter, machine)),
