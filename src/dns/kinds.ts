@@ -76,7 +76,9 @@ export function dnsKinds(scope: RecordScope): Kind[] {
     const id = idOf(record);
     const why = whyNotOurs(record, values, owner === 'nobody' && wasOwner ? 'us' : owner, scope);
     if (isWildcards && (why || deleted.has(id))) return [];
-    if (why && !values.includes(record.value) && !stateIds.has(id)) return [];
+    // The user hears of a stranger's record only where it could be taken for ours.
+    const isInOurDomain = owner === 'us' && record.type === 'A';
+    if (why && !isInOurDomain && !values.includes(record.value) && !stateIds.has(id)) return [];
     const finding: Finding = {
       ...resourceOf(record),
       stage: record.stage,
