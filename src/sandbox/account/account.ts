@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Bodies } from './bodies.js';
-import { FaultFile, type Faults } from './faults.js';
+import { FaultFile, type Faults, matches, type RequestFault } from './faults.js';
 import { accountId, hex, named } from './identity.js';
 import { type InventoryItem, inventory } from './inventory.js';
 import type { Member, Rows } from './model.js';
@@ -79,6 +79,16 @@ export class Account {
   refresh(): void {
     this.faultFile.read();
     this.operations.settle();
+  }
+
+  /** Counts a request and returns the fault that it meets, if any. */
+  receive({ method, path, reads }: { method: string; path: string; reads: boolean }): RequestFault | undefined {
+    const counted = reads ? 'GET' : method;
+    this.requests[counted] = (this.requests[counted] ?? 0) + 1;
+    this.refresh();
+    return this.faultFile.last.requests.find(
+      (entry) => (entry.method ?? method) === method && matches(entry.path, path) && this.faultFile.strikes(entry),
+    );
   }
 
   /** Adds what the account does not have yet. */

@@ -1,3 +1,4 @@
+import { siteInventory } from '../vsphere/inventory.js';
 import { childCrn } from './identity.js';
 import type { Bucket, Instance, Row } from './model.js';
 import type { Tables } from './operations.js';
@@ -35,6 +36,7 @@ export function inventory(tables: Tables): InventoryItem[] {
     tables.dnsZones.all().filter(({ instanceId }) => tables.instances.get(instanceId)?.service === service);
   const sortKey = (item: InventoryItem) => `${item.kind}\0${item.name}\0${item.id}`;
   return [
+    siteInventory(tables),
     items('ibm_resource_group', tables.resourceGroups),
     items('ibm_resource_instance', tables.instances.all().filter(isLive), (row) => row.crn),
     items('ibm_resource_key', tables.resourceKeys, (row) => row.crn),

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener } from '@hono/node-server';
 import * as z from 'zod';
 import type { Account } from '../account/account.js';
 import { cisRoutes } from './cis.js';
@@ -27,7 +26,7 @@ import { volumeRoutes } from './power/volumes.js';
 import { datacenterRoutes, workspaceRoutes } from './power/workspaces.js';
 import { privateRecordRoutes, privateZoneRoutes } from './private-dns.js';
 import { resolverRoutes } from './resolvers.js';
-import { serviceApp } from './serving.js';
+import { listenerOf, serviceApp } from './serving.js';
 import { transitRoutes } from './transit.js';
 import { balancerRoutes } from './vpc/balancers.js';
 import { endpointGatewayRoutes } from './vpc/endpoint-gateways.js';
@@ -132,7 +131,7 @@ async function listen(account: Account, { basePath = '', errorBody, routes }: Se
   const app = serviceApp(account, errorBody);
   for (const add of routes) add(app.basePath(basePath), account);
   // An idle connection that the server closes would look like a reset to a client that never retries.
-  const server = createServer({ keepAliveTimeout: 0 }, getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const server = createServer({ keepAliveTimeout: 0 }, listenerOf(app));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return { server, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${basePath}` };
 }

@@ -28,7 +28,8 @@ export function seedIpam(tables: Tables, site: ExistingSite): void {
   if (tables.ipamSubnets.get(subnetId)) return;
   tables.ipamSubnets.put({ id: subnetId, cidr });
   for (const ip of new Set([gateway, ...site.nameservers, ...(site.userBalancer ? [site.userBalancer] : [])])) {
-    const fields = ip === gateway ? { description: 'Gateway', is_gateway: '1' } : { description: 'Server' };
+    const fields =
+      ip === gateway ? { description: 'Gateway', is_gateway: '1' } : { description: 'Server', is_gateway: '0' };
     if (contains(cidr, `${ip}/32`)) addAddress(tables, { subnetId, ip, fields });
   }
 }

@@ -35,7 +35,9 @@ export interface ExistingSite {
   gateway: string;
   nameservers: readonly string[];
   /** Without it DNS is external, and the user has made the records. */
-  dns?: (Server & { zone: string; reverseZone?: string | undefined; keyName: string; keyAlgorithm: string }) | undefined;
+  dns?:
+    | (Server & { zone: string; reverseZone?: string | undefined; keyName: string; keyAlgorithm: string })
+    | undefined;
   /** The machines' addresses, unless phpIPAM gives them. */
   addresses?: ExistingAddresses | undefined;
   phpipam?: { url: string; app: string; subnetId: number } | undefined;

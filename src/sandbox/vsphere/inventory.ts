@@ -2,7 +2,7 @@ import type { InventoryItem } from '../account/inventory.js';
 import type { Tables } from '../account/operations.js';
 import type { EntityType, ZoneRecord } from './model.js';
 import { tagsOn } from './tags.js';
-import { type Managed, managed } from './tree.js';
+import { isBuiltIn } from './tree.js';
 
 const entityKinds: Record<EntityType, string> = {
   Folder: 'vsphere_folder',
@@ -19,11 +19,6 @@ const recordKinds: Record<ZoneRecord['type'], string> = {
   TXT: 'dns_txt_record_set',
   CNAME: 'dns_cname_record',
 };
-
-/** The root folder, a datacenter's four folders and a cluster's root pool come with what holds them. */
-function isBuiltIn(tables: Tables, { type, parentId }: Managed): boolean {
-  return (type === 'Folder' || type === 'ResourcePool') && managed(tables, parentId)?.type !== type;
-}
 
 /** What the site holds. A CNS volume and a phpIPAM address have no Terraform type in these providers. */
 export function siteInventory(tables: Tables): InventoryItem[] {

@@ -80,12 +80,14 @@ export interface VirtualMachine extends Placed {
   annotation: string;
   /** `flags.diskUuidEnabled`, which the guest knows as `disk.EnableUUID`. */
   diskUuidEnabled: boolean;
+  /** Settings that are kept and shown, and have no effect. */
+  options?: { tools: object; flags: object; bootOptions: { efiSecureBootEnabled?: boolean } };
   extraConfig: Record<string, string>;
   devices: Device[];
   /** The operating system on its first disk. Only `coreos` reads Ignition. */
   system: 'coreos' | 'other';
   powerState: 'poweredOn' | 'poweredOff';
-  /** When it was last powered on. Undefined while it is off. */
+  /** When it was last told to power on. Undefined while it is off. */
   bootTime: string | undefined;
   /** What VMware Tools report. The simulated guest sets it, and powering off clears it. */
   guest: { hostName: string; ipAddress: string } | undefined;
@@ -105,6 +107,8 @@ export interface Reference {
 export interface Task extends Row {
   /** Such as `CloneVM_Task`. */
   name: string;
+  descriptionId: string;
+  userName: string;
   entity: Reference;
   entityName: string;
   startedAt: string;
@@ -113,7 +117,8 @@ export interface Task extends Row {
   busyIds: string[];
   /** The place that a clone will take. */
   reserves?: { parentId: string; name: string };
-  result?: Reference;
+  /** A reference, or an object with a `_type`. */
+  result?: object;
   fault?: Fault;
 }
 

@@ -5,7 +5,7 @@ import { addCluster, addDatacenter, addEntity, addFolder, addPool, addRootFolder
 import type { ExistingDomain, ExistingSite } from './existing.js';
 import type { Entity, FolderKind } from './model.js';
 import { addCategory, label } from './tags.js';
-import { pathOf } from './tree.js';
+import { descendantsOf, pathOf } from './tree.js';
 import { addUser } from './users.js';
 
 const namesIn = (path: string): string[] => path.split('/').filter(Boolean);
@@ -31,13 +31,18 @@ function seedDomain(tables: Tables, domain: ExistingDomain): void {
     return addEntity(tables, { type, parentId, name });
   };
 
+  const present = (type: Entity['type']): string | undefined => {
+    const first = descendantsOf(tables, datacenter.id).find((object) => object.type === type);
+    return first && pathOf(tables, first.id);
+  };
+
   const [poolsCluster, poolNames = ''] = domain.resourcePool?.split(/\/Resources(?:\/|$)/) ?? [];
   const clusterAt = (path: string) => addCluster(tables, ...placeOf(tables, within('host', path)));
-  const cluster = clusterAt(domain.computeCluster || poolsCluster || 'Cluster');
+  const cluster = clusterAt(domain.computeCluster || poolsCluster || present('ClusterComputeResource') || 'Cluster');
   const rootPool = addPool(tables, (poolsCluster ? clusterAt(poolsCluster) : cluster).id, 'Resources');
   namesIn(poolNames).reduce((parent, name) => addPool(tables, parent.id, name), rootPool);
   const datastore = add('Datastore', within('datastore', domain.datastore));
-  const network = add('Network', within('network', domain.network || 'VM Network'));
+  const network = add('Network', within('network', domain.network || present('Network') || 'VM Network'));
   if (domain.folder) addFolder(tables, ...placeOf(tables, within('vm', domain.folder)));
 
   const [parentId, name] = placeOf(tables, within('vm', domain.template));

@@ -5,7 +5,7 @@ export type Managed = Readonly<Entity> | Readonly<VirtualMachine>;
 
 export const rootFolderId = 'group-d1';
 
-export const referenceTo = ({ type, id }: Pick<Managed, 'type' | 'id'>): Reference => ({ type, value: id });
+export const referenceTo = ({ type, id }: { type: string; id: string }): Reference => ({ type, value: id });
 
 export const managed = (tables: Tables, id: string | undefined): Managed | undefined =>
   id === undefined ? undefined : (tables.entities.get(id) ?? tables.vms.get(id));
@@ -46,6 +46,11 @@ export const findByPath = (tables: Tables, path: string): Managed | undefined =>
 
 export const topFolder = (tables: Tables, datacenterId: string, holds: FolderKind): Readonly<Entity> | undefined =>
   tables.entities.find({ parentId: datacenterId, holds });
+
+/** The root folder, a datacenter's four folders and a cluster's root pool come with what holds them. */
+export function isBuiltIn(tables: Tables, { type, parentId }: Managed): boolean {
+  return (type === 'Folder' || type === 'ResourcePool') && managed(tables, parentId)?.type !== type;
+}
 
 /** Numbers are never used again, as in vCenter. */
 export function nextId(tables: Tables, prefix: string): string {
