@@ -1,6 +1,4 @@
 import { messageOf } from '../../errors.js';
-import type { Balancing } from './balancing.js';
-import { tasks } from './operators/tasks.js';
 import { apiPort } from './services.js';
 import { type Cluster, hasReached, type Phase, phases, type Simulation } from './state.js';
 
@@ -15,7 +13,7 @@ const secondsIn: Record<Phase, number> = {
 };
 
 /** Moves a cluster to its next phase once its time is up and nothing holds it back. */
-export function advance(simulation: Simulation, balancing: Balancing, cluster: Cluster): void {
+export function advance(simulation: Simulation, cluster: Cluster): void {
   const { id, phase, blueprint } = cluster;
   if (simulation.guests.where({ clusterId: id }).length === 0) {
     simulation.clusters.delete(id);
@@ -29,19 +27,19 @@ export function advance(simulation: Simulation, balancing: Balancing, cluster: C
     return;
   }
   if (Date.now() - cluster.phaseSince < simulation.ms(secondsIn[phase])) return;
-  const obstacle = masterObstacle(simulation, balancing, cluster) ?? taskObstacle(cluster);
+  const obstacle = masterObstacle(simulation, cluster) ?? taskObstacle(simulation, cluster);
   if (!obstacle) simulation.clusters.update(id, { phase: next, phaseSince: Date.now() });
   simulation.note(blueprint.infraId, obstacle ? `waiting: ${obstacle}` : `now ${next}`);
 }
 
-function masterObstacle(simulation: Simulation, balancing: Balancing, cluster: Cluster): string | undefined {
+function masterObstacle(simulation: Simulation, cluster: Cluster): string | undefined {
   const { masterCount, domain } = cluster.blueprint;
   const masters = simulation.running({ clusterId: cluster.id, role: 'master' });
   const [master] = masters;
   const enough = cluster.phase === 'bootstrapped' ? masters.length >= masterCount : simulation.hasQuorum(cluster);
   if (!master || !enough) return `${masters.length} of ${masterCount} masters have joined`;
   try {
-    const { guest, port } = balancing.connect(master, `api-int.${domain}`, apiPort);
+    const { guest, port } = simulation.connect(master, `api-int.${domain}`, apiPort);
     if (guest.clusterId === cluster.id && port === apiPort) return undefined;
     return `api-int.${domain}:${apiPort} leads to ${guest.address}:${port}, which is not this cluster's API`;
   } catch (error) {
@@ -49,7 +47,7 @@ function masterObstacle(simulation: Simulation, balancing: Balancing, cluster: C
   }
 }
 
-function taskObstacle({ phase, reports }: Cluster): string | undefined {
+function taskObstacle({ tasks }: Simulation, { phase, reports }: Cluster): string | undefined {
   const open = tasks.find(({ name, holdsBack }) => {
     const state = reports[name]?.state ?? 'waiting';
     return phase === 'independent' ? state !== 'done' : holdsBack?.(phase, state);

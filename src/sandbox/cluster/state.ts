@@ -4,8 +4,9 @@ import type { Account } from '../account/account.js';
 import type { Row } from '../account/model.js';
 import { Store, type Table } from '../account/store.js';
 import type { KeyPair } from '../openshift-install/certificates.js';
-import type { Endpoints } from '../openshift-install/powervs/rest.js';
+import type { ResourceType } from './api/objects.js';
 import type { Blueprint } from './blueprint.js';
+import type { Task } from './operators.js';
 
 /**
  * - `joining`: only the bootstrap machine serves.
@@ -23,8 +24,8 @@ export interface Report {
 }
 
 /** `id` is that of the bootstrap machine that started it. */
-export interface Cluster extends Row {
-  blueprint: Blueprint;
+export interface Cluster<Own extends Blueprint = Blueprint> extends Row {
+  blueprint: Own;
   createdAt: number;
   phase: Phase;
   phaseSince: number;
@@ -34,7 +35,6 @@ export interface Cluster extends Row {
   reports: Partial<Record<string, Report>>;
   /** The Machines that have had an instance. Machine API does not make these again. */
   adoptedMasters: string[];
-  serviceUid: string;
   volumeUids: { attached: string; detached: string };
   servingCertificate: KeyPair;
   ingressCa: string;
@@ -44,7 +44,6 @@ export interface Cluster extends Row {
 export interface Guest extends Row {
   name: string;
   address: string;
-  workspaceId: string;
   clusterId: string;
   role: 'bootstrap' | 'master' | 'worker';
 }
@@ -52,23 +51,64 @@ export interface Guest extends Row {
 export const hasReached = (cluster: Cluster, phase: Phase): boolean =>
   phases.indexOf(cluster.phase) >= phases.indexOf(phase);
 
-/** The clusters of an account and their machines, kept beside it. */
-export class Simulation {
-  readonly clusters: Table<Cluster>;
-  readonly guests: Table<Guest>;
+/** A connection cannot be made. The message says where it stops. */
+export class Unreachable extends Error {}
+
+/** Who answers a connection. */
+export interface Reached<G extends Guest = Guest> {
+  guest: G;
+  port: number;
+}
+
+export interface NodeStatus {
+  /** Undefined until the cloud controller manager has initialised the node. */
+  providerId: string | undefined;
+  ready: boolean;
+}
+
+/** A table that code for any platform can be given. */
+type Rows<T extends Row> = Pick<Table<T>, keyof Table<T>>;
+
+/** The clusters of an account on one platform and their machines, kept beside it. */
+export abstract class Simulation<C extends Cluster = Cluster, G extends Guest = Guest> {
+  readonly clusters: Rows<C>;
+  readonly guests: Rows<G>;
   /** Machines that failed to boot. */
   readonly failures: Table<Row>;
-  private readonly store: Store;
+  abstract readonly architecture: string;
+  /** What the operators do. */
+  abstract readonly tasks: Task[];
+  /** The tables from which a deletion sets the operators to work again. */
+  abstract readonly watched: Pick<Table<Row>, 'watch'>[];
+  /** What the API serves beyond the usual. */
+  readonly resourceTypes: ResourceType[] = [];
+  protected readonly store: Store;
   private readonly notes = new Map<string, string>();
 
   constructor(
     readonly account: Account,
-    readonly endpoints: Endpoints,
+    folder: string,
   ) {
-    this.store = new Store(join(account.dir, 'clusters'));
-    this.clusters = this.store.table('clusters');
-    this.guests = this.store.table('guests');
+    this.store = new Store(join(account.dir, folder));
+    this.clusters = this.store.table<C>('clusters');
+    this.guests = this.store.table<G>('guests');
     this.failures = this.store.table('failures');
+  }
+
+  /** Lets the machines and their balancers do what is due. */
+  abstract tick(): Promise<void>;
+  abstract isOn(machineId: string): boolean;
+  /** Throws Unreachable if nobody answers. */
+  abstract connect(from: G, host: string, port: number): Reached<G>;
+  /** As `connect`, from the first of the users' hosts that is let in. */
+  abstract connectAsUser(host: string, port: number): Reached<G>;
+  abstract routerListens(cluster: C, node: G, port: number): boolean;
+  abstract statusOf(cluster: C, node: G): NodeStatus;
+
+  forgetAllBut(machines: Pick<Table<Row>, 'get'>): void {
+    for (const table of [this.guests, this.failures]) {
+      for (const { id } of table.all()) if (!machines.get(id)) table.delete(id);
+    }
   }
 
   /** The real time that stands for these seconds of a real install. */
@@ -76,11 +116,11 @@ export class Simulation {
     return (seconds * 1000) / this.account.speed;
   }
 
-  running(values: Partial<Guest>): Guest[] {
-    return this.guests.where(values).filter(({ id }) => this.account.tables.machines.get(id)?.status === 'ACTIVE');
+  running(values: Partial<Guest>): G[] {
+    return this.guests.where(values as Partial<G>).filter(({ id }) => this.isOn(id));
   }
 
-  nodes(cluster: Cluster): Guest[] {
+  nodes(cluster: Cluster): G[] {
     return this.running({ clusterId: cluster.id }).filter(({ role }) => role !== 'bootstrap');
   }
 

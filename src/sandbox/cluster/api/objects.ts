@@ -1,5 +1,4 @@
-import { consoleHost } from '../operators/ingress.js';
-import { tasks } from '../operators/tasks.js';
+import { consoleHost } from '../services.js';
 import { type Cluster, hasReached, type Simulation } from '../state.js';
 
 interface Condition {
@@ -10,7 +9,14 @@ interface Condition {
 }
 
 export interface KubeObject {
-  metadata: { name: string; namespace?: string; labels?: Record<string, string> };
+  metadata: {
+    name: string;
+    namespace?: string;
+    labels?: Record<string, string>;
+    uid?: string;
+    resourceVersion?: string;
+    creationTimestamp?: string;
+  };
   data?: object;
   spec?: object;
   status?: object;
@@ -26,6 +32,18 @@ export interface ResourceType {
   shortNames?: string[];
   columns?: string[];
   list(cluster: Cluster, simulation: Simulation): KubeObject[];
+  /** The one subresource that can be replaced. `put` throws an ApiError to refuse. */
+  subresource?: { name: string; put(name: string, body: unknown): void };
+}
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    readonly reason: string,
+    message: string,
+  ) {
+    super(message);
+  }
 }
 
 /** Before the cluster began, so that a client's rule on how long a condition must have held passes at any speed. */
@@ -39,12 +57,20 @@ function condition(cluster: Cluster, type: string, holds: boolean, message?: str
   return { type, status: holds ? 'True' : 'False', lastTransitionTime: backDated(cluster), message };
 }
 
-const operatorNames = [
-  ...new Set([...tasks.map(({ operator }) => operator), 'authentication', 'console', 'dns', 'etcd', 'kube-apiserver']),
-].sort();
+const operatorNames = ({ tasks }: Simulation): string[] =>
+  [
+    ...new Set([
+      ...tasks.map(({ operator }) => operator),
+      'authentication',
+      'console',
+      'dns',
+      'etcd',
+      'kube-apiserver',
+    ]),
+  ].sort();
 const needRoutes = ['authentication', 'console'];
 
-function operatorStatus(cluster: Cluster, name: string) {
+function operatorStatus(cluster: Cluster, { tasks }: Simulation, name: string) {
   const own = tasks.filter((task) => task.operator === name || (needRoutes.includes(name) && task.name === 'routes'));
   const reports = own.map((task) => cluster.reports[task.name]);
   const messages = (state: string) =>
@@ -54,8 +80,8 @@ function operatorStatus(cluster: Cluster, name: string) {
   return { name, available, degraded: messages('degraded'), waiting: messages('waiting') };
 }
 
-function clusterOperator(cluster: Cluster, operator: string): KubeObject {
-  const { name, available, degraded, waiting } = operatorStatus(cluster, operator);
+function clusterOperator(cluster: Cluster, simulation: Simulation, operator: string): KubeObject {
+  const { name, available, degraded, waiting } = operatorStatus(cluster, simulation, operator);
   const version = available ? cluster.blueprint.version : '';
   const conditions = [
     condition(cluster, 'Available', available, degraded ?? waiting),
@@ -70,10 +96,10 @@ function clusterOperator(cluster: Cluster, operator: string): KubeObject {
   };
 }
 
-function clusterVersion(cluster: Cluster): KubeObject {
+function clusterVersion(cluster: Cluster, simulation: Simulation): KubeObject {
   const { version } = cluster.blueprint;
   const installed = cluster.phase === 'installed';
-  const degraded = operatorNames.filter((name) => operatorStatus(cluster, name).degraded);
+  const degraded = operatorNames(simulation).filter((name) => operatorStatus(cluster, simulation, name).degraded);
   const failure = degraded.length > 0 ? `Cluster operators ${degraded.join(', ')} are degraded` : undefined;
   const conditions = [
     condition(cluster, 'Available', installed, installed ? `Done applying ${version}` : undefined),
@@ -84,20 +110,20 @@ function clusterVersion(cluster: Cluster): KubeObject {
 }
 
 function nodes(cluster: Cluster, simulation: Simulation): KubeObject[] {
-  const { region, zone } = cluster.blueprint.platform;
-  const ready = hasReached(cluster, 'starting');
   const kubeletVersion = `v1.${kubernetesMinor(cluster)}.0`;
-  return simulation.nodes(cluster).map(({ id, name, address, role, workspaceId }) => {
+  return simulation.nodes(cluster).map((node) => {
+    const { name, address, role } = node;
+    const { providerId, ready } = simulation.statusOf(cluster, node);
     const roles = role === 'master' ? ['control-plane', 'master'] : [role];
     return {
       metadata: { name, labels: Object.fromEntries(roles.map((each) => [`node-role.kubernetes.io/${each}`, ''])) },
-      spec: ready
-        ? { providerID: `ibmpowervs://${region}/${zone}/${workspaceId}/${id}` }
+      spec: providerId
+        ? { providerID: providerId }
         : { taints: [{ key: 'node.cloudprovider.kubernetes.io/uninitialized', value: 'true', effect: 'NoSchedule' }] },
       status: {
         addresses: [{ type: 'InternalIP', address }],
         conditions: [condition(cluster, 'Ready', ready)],
-        nodeInfo: { architecture: 'ppc64le', kubeletVersion },
+        nodeInfo: { architecture: simulation.architecture, kubeletVersion },
       },
       cells: [ready ? 'Ready' : 'NotReady', roles.join(','), kubeletVersion],
     };
@@ -128,7 +154,7 @@ function etcds(cluster: Cluster): KubeObject[] {
   return [{ metadata: { name: 'cluster' }, spec: { managementState: 'Managed' }, status: { conditions } }];
 }
 
-export const resourceTypes: ResourceType[] = [
+const usualTypes: ResourceType[] = [
   {
     groupVersion: 'v1',
     plural: 'configmaps',
@@ -153,15 +179,17 @@ export const resourceTypes: ResourceType[] = [
     namespaced: false,
     shortNames: ['co'],
     columns: ['Version', 'Available', 'Progressing', 'Degraded', 'Message'],
-    list: (cluster) => operatorNames.map((name) => clusterOperator(cluster, name)),
+    list: (cluster, simulation) => operatorNames(simulation).map((name) => clusterOperator(cluster, simulation, name)),
   },
   {
     groupVersion: 'config.openshift.io/v1',
     plural: 'clusterversions',
     kind: 'ClusterVersion',
     namespaced: false,
-    list: (cluster) => [clusterVersion(cluster)],
+    list: (cluster, simulation) => [clusterVersion(cluster, simulation)],
   },
   { groupVersion: 'operator.openshift.io/v1', plural: 'etcds', kind: 'Etcd', namespaced: false, list: etcds },
   { groupVersion: 'route.openshift.io/v1', plural: 'routes', kind: 'Route', namespaced: true, list: routes },
 ];
+
+export const typesOf = (simulation: Simulation): ResourceType[] => [...usualTypes, ...simulation.resourceTypes];

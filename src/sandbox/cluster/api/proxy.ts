@@ -3,7 +3,6 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../errors.js';
 import type { Route } from '../../proxy.js';
-import type { Balancing } from '../balancing.js';
 import type { Blueprint } from '../blueprint.js';
 import { apiPort, sshPort } from '../services.js';
 import type { Cluster, Simulation } from '../state.js';
@@ -12,8 +11,8 @@ import { answer } from './handler.js';
 function apiServer(simulation: Simulation, started: Cluster): Server {
   const { id, servingCertificate, blueprint } = started;
   const options = { ...servingCertificate, ca: blueprint.tls.clientCa, requestCert: true, rejectUnauthorized: false };
-  return createTlsServer(options, (request, response) => {
-    const [code, body] = answer(simulation, simulation.clusters.get(id) ?? started, request);
+  return createTlsServer(options, async (request, response) => {
+    const [code, body] = await answer(simulation, simulation.clusters.get(id) ?? started, request);
     const plain = typeof body === 'string';
     // One request a connection, so that each one passes through the balancer.
     response.writeHead(code, { 'content-type': plain ? 'text/plain' : 'application/json', connection: 'close' });
@@ -22,12 +21,11 @@ function apiServer(simulation: Simulation, started: Cluster): Server {
 }
 
 /** Leads to the simulated clusters' APIs and SSH ports. */
-export function clusterRoute(simulation: Simulation, balancing: Balancing): Route {
+export function clusterRoute(simulation: Simulation): Route {
   const apiServers = new WeakMap<Blueprint, Server>();
 
   function serverFor(host: string): (socket: Duplex) => void {
-    balancing.checkMembers();
-    const { guest, port } = balancing.connectAsUser(host, apiPort);
+    const { guest, port } = simulation.connectAsUser(host, apiPort);
     const cluster = simulation.clusters.get(guest.clusterId);
     if (!cluster || port !== apiPort) throw new Error(`it leads to ${guest.address}:${port}, which is no API server`);
     const server = apiServers.get(cluster.blueprint) ?? apiServer(simulation, cluster);
@@ -37,8 +35,7 @@ export function clusterRoute(simulation: Simulation, balancing: Balancing): Rout
 
   /** The simulated machines run no programs, so a server on loopback stands in for the bootstrap machine's. */
   function sshServerFor(host: string): (socket: Duplex) => void {
-    balancing.checkMembers();
-    const { guest, port } = balancing.connectAsUser(host, sshPort);
+    const { guest, port } = simulation.connectAsUser(host, sshPort);
     if (guest.role !== 'bootstrap' || port !== sshPort)
       throw new Error(`it leads to ${guest.address}:${port}, not to the bootstrap machine's SSH`);
     const { sshServerPort } = simulation.account.faults;

@@ -1,5 +1,6 @@
+import type { Outcome } from '../../operators.js';
 import { type OperatorName, operatorSecrets } from '../blueprint.js';
-import { type Context, configuredWorkspace, login, type Outcome } from './task.js';
+import { type Context, configuredWorkspace, login } from './task.js';
 
 /** Until the cloud controller manager has done this, nothing is scheduled on a node. */
 export async function initialiseNodes(context: Context): Outcome {

@@ -1,26 +1,13 @@
-import type { Phase, Report } from '../state.js';
+import type { Task } from '../../operators.js';
 import { checkRoutes, publishWildcard, reconcileIngressBalancer } from './ingress.js';
 import { reconcileMasters, reconcileWorkers } from './machines.js';
 import { registerMasters } from './members.js';
 import { initialiseNodes } from './nodes.js';
 import { reconcileRegistry } from './registry.js';
-import type { Context, Outcome } from './task.js';
+import type { Context } from './task.js';
 import { provisionVolumes } from './volumes.js';
 
-export interface Task {
-  name: string;
-  /** The ClusterOperator that reports on it. */
-  operator: string;
-  /** The phase in which it starts. */
-  from: Phase;
-  /** Whether it is left alone once done. The others repair what is taken away. */
-  once?: true;
-  /** Whether it keeps bootstrap in a phase. Every task has to be done for the install to complete. */
-  holdsBack?: (phase: Phase, state: Report['state']) => boolean;
-  run(context: Context): Outcome;
-}
-
-export const tasks: Task[] = [
+export const tasks: Task<Context>[] = [
   {
     name: 'node initialisation',
     operator: 'cloud-controller-manager',

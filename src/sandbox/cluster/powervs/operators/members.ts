@@ -1,5 +1,6 @@
+import { found, type Outcome } from '../../operators.js';
 import type { Blueprint } from '../blueprint.js';
-import { type Context, findBalancer, found, login, membersPath, type Outcome, poolsOf } from './task.js';
+import { type Context, findBalancer, login, membersPath, poolsOf } from './task.js';
 
 const resyncSeconds = 600;
 /** Terraform's own pace does not scale, so at high speed the cluster would always overtake it. */

@@ -1,7 +1,8 @@
-import type { Rest } from '../../openshift-install/powervs/rest.js';
-import { randomLetters } from '../../openshift-install/random.js';
+import type { Rest } from '../../../openshift-install/powervs/rest.js';
+import { randomLetters } from '../../../openshift-install/random.js';
+import { found, type Outcome } from '../../operators.js';
 import type { MachineTemplate, Reference } from '../blueprint.js';
-import { type Context, findWorkspace, found, login, type Outcome, type Workspace } from './task.js';
+import { type Context, findWorkspace, login, type Workspace } from './task.js';
 
 interface Instance {
   serverName: string;

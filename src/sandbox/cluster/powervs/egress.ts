@@ -1,5 +1,6 @@
-import type { Tables } from '../account/operations.js';
-import { allows, networkOf, resolverVpcOf, type Source, Unreachable } from './routes.js';
+import type { Tables } from '../../account/operations.js';
+import { Unreachable } from '../state.js';
+import { allows, networkOf, resolverVpcOf, type Source } from './routes.js';
 
 /** Hosts on IBM's service network that the Power Edge Router reaches by itself. */
 const behindTheRouter = /(^|\.)s3\.direct\.|^private\.[a-z-]+\.power-iaas\.cloud\.ibm\.com$/;

@@ -1,4 +1,5 @@
-import { type Context, configuredWorkspace, login, type Outcome } from './task.js';
+import type { Outcome } from '../../operators.js';
+import { type Context, configuredWorkspace, login } from './task.js';
 
 interface Volume {
   volumeID: string;

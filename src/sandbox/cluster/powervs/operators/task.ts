@@ -1,19 +1,12 @@
-import { messageOf } from '../../../errors.js';
-import type { Named } from '../../openshift-install/powervs/lookups.js';
-import { type Call, Rest } from '../../openshift-install/powervs/rest.js';
-import type { Balancing } from '../balancing.js';
+import { messageOf } from '../../../../errors.js';
+import type { Named } from '../../../openshift-install/powervs/lookups.js';
+import { type Call, Rest } from '../../../openshift-install/powervs/rest.js';
+import { found } from '../../operators.js';
 import { type OperatorName, operatorSecrets, type Reference } from '../blueprint.js';
 import { isExempt, reachService } from '../egress.js';
-import type { Cluster, Simulation } from '../state.js';
+import type { Cluster, Simulation } from '../simulation.js';
 
-export interface Context {
-  simulation: Simulation;
-  balancing: Balancing;
-  cluster: Cluster;
-}
-
-/** Resolves to what it still waits for, or to nothing when it is done. Rejects when something is wrong. */
-export type Outcome = Promise<string | undefined>;
+export type Context = { simulation: Simulation; cluster: Cluster };
 
 export interface Balancer extends Named {
   hostname: string;
@@ -67,11 +60,6 @@ export async function login(context: Context, operator: OperatorName): Promise<R
   return Rest.login(simulation.endpoints, apiKey).catch((error: unknown) => {
     throw new Error(`the key in secret ${secret} does not work: ${messageOf(error)}`);
   });
-}
-
-export function found<T>(item: T | undefined, what: string): T {
-  if (item === undefined) throw new Error(`${what} was not found`);
-  return item;
 }
 
 export function instancesOf(rest: Rest, catalogId: string): Promise<Instance[]> {

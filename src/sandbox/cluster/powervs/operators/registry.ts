@@ -1,7 +1,8 @@
-import type { Named } from '../../openshift-install/powervs/lookups.js';
-import { regionNamed } from '../../openshift-install/powervs/regions.js';
-import { randomLetters } from '../../openshift-install/random.js';
-import { type Context, findResourceGroup, instancesOf, login, type Outcome } from './task.js';
+import type { Named } from '../../../openshift-install/powervs/lookups.js';
+import { regionNamed } from '../../../openshift-install/powervs/regions.js';
+import { randomLetters } from '../../../openshift-install/random.js';
+import type { Outcome } from '../../operators.js';
+import { type Context, findResourceGroup, instancesOf, login } from './task.js';
 
 const cosCatalogId = 'dff97f5c-bc5e-4455-b470-411c3edbe49c';
 const standardPlanId = '744bfc56-d12c-4866-88d5-dac9139e0e5d';

@@ -1,7 +1,8 @@
-import type { Member, Pool } from '../account/model.js';
-import { allows, clientsOf, poolAt, type Source, Unreachable, workspacesBehind } from './routes.js';
-import { listensOn, passesCheck } from './services.js';
-import type { Guest, Simulation } from './state.js';
+import type { Member, Pool } from '../../account/model.js';
+import { listensOn, passesCheck } from '../services.js';
+import { type Reached, Unreachable } from '../state.js';
+import { allows, clientsOf, poolAt, type Source, workspacesBehind } from './routes.js';
+import type { Guest, Simulation } from './simulation.js';
 
 interface Health {
   healthy: boolean;
@@ -39,8 +40,7 @@ export class Balancing {
     this.health = health;
   }
 
-  /** As `connect`, from the first of the users' hosts that is let in. */
-  connectAsUser(host: string, port: number): { guest: Guest; port: number } {
+  connectAsUser(host: string, port: number): Reached<Guest> {
     const { tables } = this.simulation.account;
     const clients = clientsOf(tables, host);
     const admitted = clients.find((client) => {
@@ -53,8 +53,7 @@ export class Balancing {
     return this.connect(admitted ?? clients[0], host, port);
   }
 
-  /** The machine that answers a new connection. Throws Unreachable if none does. */
-  connect(source: Source, host: string, port: number): { guest: Guest; port: number } {
+  connect(source: Source, host: string, port: number): Reached<Guest> {
     const { tables } = this.simulation.account;
     const poolId = poolAt(tables, source, host, port);
     const members = tables.members.where({ poolId });

@@ -1,9 +1,8 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { BootFailure, type Ignition, parseIgnition, type Resource, verify } from '../ignition.js';
 import { isExempt } from './egress.js';
-import { BootFailure, type Ignition, parseIgnition, type Resource } from './ignition.js';
 
 const cosHost = /(?:^|\.)s3\.(?:(direct|private)\.)?[a-z-]+\.cloud-object-storage\.appdomain\.cloud$/;
 
@@ -36,9 +35,6 @@ export async function fetchReplacement(
     throw new BootFailure(`GET ${where} gave ${statusCode} ${/<Code>(\w+)/.exec(String(body))?.[1] ?? ''}`);
   }
 
-  const [algorithm, expected] = verification.hash?.split('-') ?? [];
-  if (algorithm && createHash(algorithm).update(body).digest('hex') !== expected) {
-    throw new BootFailure(`the hash of ${where} does not match verification.hash`);
-  }
+  verify(body, { verification }, where);
   return parseIgnition(String(body), where);
 }

@@ -1,9 +1,8 @@
-import { addressAt, contains } from '../account/cidr.js';
-import type { Balancer, DnsRecord, Network, Rule } from '../account/model.js';
-import type { Tables } from '../account/operations.js';
-
-/** A connection cannot be made. The message says where it stops. */
-export class Unreachable extends Error {}
+import { addressAt, contains } from '../../account/cidr.js';
+import type { Balancer, DnsRecord, Network, Rule } from '../../account/model.js';
+import type { Tables } from '../../account/operations.js';
+import { namedClients, outsideAddress } from '../services.js';
+import { Unreachable } from '../state.js';
 
 /** Where a connection comes from: a machine in a workspace, a host in a VPC or linked to one, or else the internet. */
 export interface Source {
@@ -12,8 +11,7 @@ export interface Source {
   vpcId?: string;
 }
 
-/** An address from a block that is reserved for documentation. */
-export const internet: Source = { address: '203.0.113.10' };
+export const internet: Source = { address: outsideAddress };
 
 /** Where the machines' SNAT puts them. No API tells this address. */
 const translated = '198.51.100.77';
@@ -30,8 +28,7 @@ export function clientsOf(tables: Tables, host: string): [Source, ...Source[]] {
   const subnet = balancer && !balancer.isPublic ? tables.subnets.find({ vpcId: balancer.vpcId }) : undefined;
   const isPrivate = subnet && !recordsFor(tables, undefined).some((record) => serves(record, host));
   const usual = isPrivate ? { address: addressAt(subnet.cidr, 100), vpcId: subnet.vpcId } : internet;
-  const named = tables.settings.all().filter(({ id }) => id.startsWith('client in '));
-  return [usual, ...named.map(({ value: address }) => ({ ...usual, address }))];
+  return [usual, ...namedClients(tables).map((address) => ({ ...usual, address }))];
 }
 
 const serves = ({ name }: DnsRecord, host: string): boolean => name === host || name === host.replace(/^[^.]+/, '*');

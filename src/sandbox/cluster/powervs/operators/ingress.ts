@@ -1,25 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Named } from '../../openshift-install/powervs/lookups.js';
-import type { Rest } from '../../openshift-install/powervs/rest.js';
-import { routerPorts } from '../services.js';
-import type { Cluster } from '../state.js';
-import {
-  type Context,
-  findBalancer,
-  findResourceGroup,
-  found,
-  login,
-  membersPath,
-  type Outcome,
-  poolsOf,
-} from './task.js';
+import type { Named } from '../../../openshift-install/powervs/lookups.js';
+import type { Rest } from '../../../openshift-install/powervs/rest.js';
+import { found, type Outcome } from '../../operators.js';
+import { consoleHost } from '../../services.js';
+import type { Cluster } from '../simulation.js';
+import { type Context, findBalancer, findResourceGroup, login, membersPath, poolsOf } from './task.js';
+
+/** The router's node ports, by the port that they are published on. */
+export const routerPorts = new Map([
+  [80, 30080],
+  [443, 30443],
+]);
 
 const balancerName = ({ blueprint, serviceUid }: Cluster): string =>
   `kube-${blueprint.infraId}-${serviceUid.replaceAll('-', '')}`.slice(0, 63);
 
 const poolName = (port: number, nodePort: number): string => `tcp-${port}-${nodePort}`;
-
-export const consoleHost = ({ blueprint }: Cluster): string => `console-openshift-console.apps.${blueprint.domain}`;
 
 /** The cloud controller manager's balancer for the router's Service. */
 export async function reconcileIngressBalancer(context: Context): Outcome {
@@ -99,10 +95,10 @@ async function publishPrivately(rest: Rest, crn: string, zoneId: string, name: s
 }
 
 /** The ingress operator's canary, which calls a route from a node. The console must work for users too. */
-export async function checkRoutes({ simulation, balancing, cluster }: Context): Outcome {
+export async function checkRoutes({ simulation, cluster }: Context): Outcome {
   const ready = ['ingress balancer', 'wildcard record'].every((task) => cluster.reports[task]?.state === 'done');
   if (!ready) return 'the router is not published yet';
-  for (const port of routerPorts.keys()) balancing.connectAsUser(consoleHost(cluster), port);
-  balancing.connect(found(simulation.nodes(cluster)[0], 'a node to run on'), consoleHost(cluster), 443);
+  for (const port of routerPorts.keys()) simulation.connectAsUser(consoleHost(cluster), port);
+  simulation.connect(found(simulation.nodes(cluster)[0], 'a node to run on'), consoleHost(cluster), 443);
   return undefined;
 }

@@ -1,9 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../../errors.js';
-import { RestError } from '../../openshift-install/powervs/rest.js';
-import type { Balancing } from '../balancing.js';
-import { type Cluster, hasReached, type Report, type Simulation } from '../state.js';
-import { type Task, tasks } from './tasks.js';
+import { messageOf } from '../../errors.js';
+import { type Cluster, hasReached, type Phase, type Report, type Simulation } from './state.js';
+
+/** What a task still waits for, or nothing when it is done. It throws when something is wrong. */
+export type Outcome = Promise<string | undefined>;
+
+export interface Task<Context = { simulation: Simulation; cluster: Cluster }> {
+  name: string;
+  /** The ClusterOperator that reports on it. */
+  operator: string;
+  /** The phase in which it starts. */
+  from: Phase;
+  /** Whether it is left alone once done. The others repair what is taken away. */
+  once?: true;
+  /** Whether it keeps bootstrap in a phase. Every task has to be done for the install to complete. */
+  holdsBack?: (phase: Phase, state: Report['state']) => boolean;
+  run(context: Context): Outcome | Awaited<Outcome>;
+}
+
+export function found<T>(item: T | undefined, what: string): T {
+  if (item === undefined) throw new Error(`${what} was not found`);
+  return item;
+}
 
 const pauseMs = { usual: 150, degraded: 500 };
 
@@ -13,13 +31,8 @@ export class Operators {
   /** By cluster and task. */
   private readonly lastRuns = new Map<string, { at: number; disturbances: number }>();
 
-  constructor(
-    private readonly simulation: Simulation,
-    private readonly balancing: Balancing,
-  ) {
-    const { machines, balancers, listeners, members, rules, connections, dnsRecords, instances, buckets } =
-      simulation.account.tables;
-    for (const table of [machines, balancers, listeners, members, rules, connections, dnsRecords, instances, buckets]) {
+  constructor(private readonly simulation: Simulation) {
+    for (const table of simulation.watched) {
       table.watch((_before: unknown, after: unknown) => {
         if (!after) this.disturbances++;
       });
@@ -28,7 +41,7 @@ export class Operators {
   }
 
   async reconcile(clusterId: string): Promise<void> {
-    for (const task of tasks) {
+    for (const task of this.simulation.tasks) {
       const cluster = this.simulation.clusters.get(clusterId);
       if (!cluster || !this.simulation.hasQuorum(cluster)) return;
       const key = `${clusterId} ${task.name}`;
@@ -54,10 +67,10 @@ export class Operators {
   private async attempt(cluster: Cluster, task: Task): Promise<Report> {
     if (cluster.blueprint.absent.includes(task.operator)) return { state: 'done', message: '' };
     try {
-      const message = await task.run({ simulation: this.simulation, balancing: this.balancing, cluster });
+      const message = await task.run({ simulation: this.simulation, cluster });
       return message ? { state: 'waiting', message } : { state: 'done', message: '' };
     } catch (error) {
-      const busy = error instanceof RestError && error.status === 409;
+      const busy = error instanceof Error && 'status' in error && error.status === 409;
       return { state: busy ? 'waiting' : 'degraded', message: messageOf(error) };
     }
   }
