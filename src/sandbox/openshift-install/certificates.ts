@@ -31,6 +31,32 @@ export function newClient(signer: KeyPair, subject: string, lifetime: number): P
   return issue(subject, lifetime, [new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.clientAuth])], signer);
 }
 
+/** A PKCS#10 request in PEM, for a key that is thrown away. */
+export async function newRequest(subject: string, names: x509.JsonGeneralName[]): Promise<string> {
+  const request = await x509.Pkcs10CertificateRequestGenerator.create({
+    name: subject,
+    keys: await newKeys(),
+    signingAlgorithm: algorithm,
+    extensions: names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : [],
+  });
+  return `${request.toString('pem').trimEnd()}\n`;
+}
+
+export async function signRequest(signer: KeyPair, pem: string): Promise<string> {
+  const { subject, publicKey, extensions } = new x509.Pkcs10CertificateRequest(pem);
+  const issuer = new x509.X509Certificate(signer.cert).subjectName;
+  return certify({ subject, issuer, publicKey, extensions, signingKey: await signingKeyOf(signer) }, oneDay);
+}
+
+const newKeys = () => webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
+
+async function certify(fields: Omit<x509.X509CertificateCreateWithKeyParams, 'signingAlgorithm'>, lifetime: number): Promise<string> {
+  const notBefore = new Date();
+  const notAfter = new Date(notBefore.getTime() + lifetime);
+  const certificate = await x509.X509CertificateGenerator.create({ ...fields, notBefore, notAfter, signingAlgorithm: algorithm });
+  return `${certificate.toString('pem').trimEnd()}\n`;
+}
+
 function signingKeyOf({ key }: KeyPair): Promise<webcrypto.CryptoKey> {
   const der = createPrivateKey(key).export({ type: 'pkcs8', format: 'der' });
   return webcrypto.subtle.importKey('pkcs8', der, algorithm, false, ['sign']);
@@ -42,20 +68,11 @@ async function issue(
   extensions: x509.Extension[],
   signer?: KeyPair,
 ): Promise<KeyPair> {
-  const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
-  const notBefore = new Date();
-  const certificate = await x509.X509CertificateGenerator.create({
-    subject,
-    issuer: signer ? new x509.X509Certificate(signer.cert).subjectName : subject,
-    notBefore,
-    notAfter: new Date(notBefore.getTime() + lifetime),
-    publicKey: keys.publicKey,
-    signingKey: signer ? await signingKeyOf(signer) : keys.privateKey,
-    signingAlgorithm: algorithm,
-    extensions,
-  });
+  const { publicKey, privateKey } = await newKeys();
+  const issuer = signer ? new x509.X509Certificate(signer.cert).subjectName : subject;
+  const signingKey = signer ? await signingKeyOf(signer) : privateKey;
   return {
-    cert: `${certificate.toString('pem').trimEnd()}\n`,
-    key: KeyObject.from(keys.privateKey).export({ type: 'sec1', format: 'pem' }).toString(),
+    cert: await certify({ subject, issuer, publicKey, signingKey, extensions }, lifetime),
+    key: KeyObject.from(privateKey).export({ type: 'sec1', format: 'pem' }).toString(),
   };
 }
