@@ -73,6 +73,7 @@ export const faultsSchema = z.strictObject({
     .default([]),
   missingPrivileges: z.array(z.string()).default([]),
   sshServerPort: z.int().min(1).max(65535).optional(),
+  impostorRequests: z.boolean().default(false),
   ageUrlsHours: z.number().nonnegative().default(0),
   ageCertificatesHours: z.number().nonnegative().default(0),
 });

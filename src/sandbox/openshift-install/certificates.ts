@@ -50,10 +50,18 @@ export async function signRequest(signer: KeyPair, pem: string): Promise<string>
 
 const newKeys = () => webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
 
-async function certify(fields: Omit<x509.X509CertificateCreateWithKeyParams, 'signingAlgorithm'>, lifetime: number): Promise<string> {
+async function certify(
+  fields: Omit<x509.X509CertificateCreateWithKeyParams, 'signingAlgorithm'>,
+  lifetime: number,
+): Promise<string> {
   const notBefore = new Date();
   const notAfter = new Date(notBefore.getTime() + lifetime);
-  const certificate = await x509.X509CertificateGenerator.create({ ...fields, notBefore, notAfter, signingAlgorithm: algorithm });
+  const certificate = await x509.X509CertificateGenerator.create({
+    ...fields,
+    notBefore,
+    notAfter,
+    signingAlgorithm: algorithm,
+  });
   return `${certificate.toString('pem').trimEnd()}\n`;
 }
 

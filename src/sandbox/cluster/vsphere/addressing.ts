@@ -30,7 +30,11 @@ const keyfile = z.object({
 });
 
 /** There is no DHCP, so the initramfs needs kernel arguments, and the system after it a keyfile that says the same. */
-export async function identityOf(tables: Tables, extraConfig: Record<string, string>, config: Ignition): Promise<{ address: string; hostName: string }> {
+export async function identityOf(
+  tables: Tables,
+  extraConfig: Record<string, string>,
+  config: Ignition,
+): Promise<{ address: string; hostName: string }> {
   const early = fromKernelArguments(extraConfig[kargsKey] ?? '');
   check(tables, early, kargsKey);
   const late = await fromKeyfile(config);
@@ -40,7 +44,8 @@ export async function identityOf(tables: Tables, extraConfig: Record<string, str
     throw new BootFailure(`its kernel arguments give it ${first}, and its keyfile ${second}`);
   }
   const hostName = (await fileIn(config, '/etc/hostname'))?.trim() || early.hostName;
-  if (!hostName || hostName.length > longestHostName) throw new BootFailure(`its host name "${hostName}" is empty or too long`);
+  if (!hostName || hostName.length > longestHostName)
+    throw new BootFailure(`its host name "${hostName}" is empty or too long`);
   return { address: late.address, hostName };
 }
 
@@ -53,7 +58,9 @@ function fromKernelArguments(text: string): Addressing & { hostName: string } {
   if (!['none', 'off'].includes(method) || servers.length > 2) {
     throw new BootFailure(`${kargsKey} has no well-formed static ip= argument, and the network has no DHCP`);
   }
-  const prefix = ipaddr.IPv4.isValidFourPartDecimal(mask) ? ipaddr.IPv4.parse(mask).prefixLengthFromSubnetMask() : Number(mask);
+  const prefix = ipaddr.IPv4.isValidFourPartDecimal(mask)
+    ? ipaddr.IPv4.parse(mask).prefixLengthFromSubnetMask()
+    : Number(mask);
   return { address, prefix, gateway, hostName, device, nameServers: [...servers, ...valuesOf('nameserver')] };
 }
 
@@ -79,7 +86,8 @@ function check(tables: Tables, { address, prefix, gateway, nameServers, device }
   if (!network) throw refuse(`gives the prefix length ${prefix}, and the network is ${networks[0]?.id}`);
   const ends = [ipaddr.IPv4.networkAddressFromCIDR(network.id), ipaddr.IPv4.broadcastAddressFromCIDR(network.id)];
   if (ends.map(String).includes(address)) throw refuse(`gives ${address}, which no host of ${network.id} can have`);
-  if (gateway !== network.gateway) throw refuse(`gives the gateway "${gateway}", and the network's is ${network.gateway}`);
+  if (gateway !== network.gateway)
+    throw refuse(`gives the gateway "${gateway}", and the network's is ${network.gateway}`);
   if (!nameServers.some((server) => isNameServer(tables, server))) throw refuse('gives no name server that answers');
   if (!/^(e(n|th)\w+)?$/.test(device)) throw refuse(`names the interface "${device}", which the machine does not have`);
 }

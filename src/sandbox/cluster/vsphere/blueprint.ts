@@ -27,7 +27,9 @@ export function describe(common: Common, manifests: Manifests) {
   const server = failureDomains[0]?.server ?? '';
   const credential = (key: string) => manifests.secret('kube-system/vsphere-creds', `${server}.${key}`) ?? '';
   const scheduler = z.object({ mastersSchedulable: z.boolean() }).parse(manifests.one('Scheduler', 'cluster').spec);
-  const status = z.object({ infrastructureTopology: z.string() }).parse(manifests.one('Infrastructure', 'cluster').status);
+  const status = z
+    .object({ infrastructureTopology: z.string() })
+    .parse(manifests.one('Infrastructure', 'cluster').status);
   return {
     ...common,
     ...manifests.machines(providerSpec),

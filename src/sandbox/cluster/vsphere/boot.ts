@@ -45,7 +45,8 @@ export class Booter {
     const { simulation } = this;
     const { id, name } = vm;
     const earlier = this.waiting.get(id);
-    const boot = earlier && earlier.bootTime === vm.bootTime ? earlier : await readMachine(simulation.account.tables, vm);
+    const boot =
+      earlier && earlier.bootTime === vm.bootTime ? earlier : await readMachine(simulation.account.tables, vm);
     this.waiting.set(id, boot);
     const { config, address, hostName } = boot;
     const membership = await this.membershipOf(id, boot);

@@ -4,9 +4,14 @@ import { mayLogIn } from '../../vsphere/users.js';
 import type { Cluster, Guest, Simulation } from './simulation.js';
 
 /** Why the cloud controller manager cannot initialise a node, if it cannot. */
-export function initialisationProblem({ account: { tables } }: Simulation, { blueprint }: Cluster, { id }: Guest): string | undefined {
+export function initialisationProblem(
+  { account: { tables } }: Simulation,
+  { blueprint }: Cluster,
+  { id }: Guest,
+): string | undefined {
   const { login, folders, labels } = blueprint;
-  if (!mayLogIn(tables, login.user, login.password)) return `${login.server} refuses the login in kube-system/vsphere-creds`;
+  if (!mayLogIn(tables, login.user, login.password))
+    return `${login.server} refuses the login in kube-system/vsphere-creds`;
   const vm = tables.vms.get(id);
   if (!vm?.parentId) return 'its machine is gone';
   if (!vm.diskUuidEnabled && vm.extraConfig['disk.EnableUUID']?.toUpperCase() !== 'TRUE') {

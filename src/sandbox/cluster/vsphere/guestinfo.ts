@@ -28,7 +28,10 @@ async function rendered(config: Ignition): Promise<Ignition> {
   const { replace, merge } = config.ignition.config;
   if (replace) throw new BootFailure('the simulated machines on vSphere follow no ignition.config.replace');
   const isInline = ({ source }: { source: string }) => source.startsWith('data:');
-  let result = { ...config, ignition: { ...config.ignition, config: { merge: merge.filter((each) => !isInline(each)) } } };
+  let result = {
+    ...config,
+    ignition: { ...config.ignition, config: { merge: merge.filter((each) => !isInline(each)) } },
+  };
   for (const child of merge.filter(isInline)) {
     result = merged(result, await rendered(parseIgnition(await inlineText(child), 'a merged config')));
   }

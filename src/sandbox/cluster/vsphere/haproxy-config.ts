@@ -45,7 +45,10 @@ const globalRules: Rules<unknown> = [[/^log stdout( format \w+)? \w+( \w+)?$/], 
 
 const resolverRules: Rules<Resolvers> = [
   [/^nameserver \S+ ([\d.]+:\d+)$/, ({ nameServers }, server) => nameServers.push(server)],
-  [new RegExp(`^(?:timeout (resolve)|hold (nx)) (${time})$`), ({ seconds }, resolve, _nx, text) => Object.assign(seconds, { [resolve ? 'resolve' : 'nx']: secondsIn(text) })],
+  [
+    new RegExp(`^(?:timeout (resolve)|hold (nx)) (${time})$`),
+    ({ seconds }, resolve, _nx, text) => Object.assign(seconds, { [resolve ? 'resolve' : 'nx']: secondsIn(text) }),
+  ],
   [new RegExp(`^(timeout retry|hold (timeout|refused|other|valid|obsolete)) ${time}$`)],
   [/^(resolve_retries|accepted_payload_size) \d+$/],
 ];
@@ -63,9 +66,18 @@ const defaultRules: Rules<Listener> = [
 function listenRules(resolvers: Map<string, Resolvers>): Rules<Listener> {
   return [
     ...defaultRules,
-    [/^bind ([\d.]*|\*):(\d+)$/, (listener, address, port) => Object.assign(listener, { bind: { address, port: Number(port) } })],
-    [/^acl (\S+) src (.+)$/, ({ acls }, name, sources) => acls.set(name, [...(acls.get(name) ?? []), ...sources.split(' ').map(asCidr)])],
-    [/^tcp-request connection reject unless (\S+)$/, ({ acls, required }, name) => (acls.has(name) ? required.push(name) : fail(`no such ACL: '${name}'`))],
+    [
+      /^bind ([\d.]*|\*):(\d+)$/,
+      (listener, address, port) => Object.assign(listener, { bind: { address, port: Number(port) } }),
+    ],
+    [
+      /^acl (\S+) src (.+)$/,
+      ({ acls }, name, sources) => acls.set(name, [...(acls.get(name) ?? []), ...sources.split(' ').map(asCidr)]),
+    ],
+    [
+      /^tcp-request connection reject unless (\S+)$/,
+      ({ acls, required }, name) => (acls.has(name) ? required.push(name) : fail(`no such ACL: '${name}'`)),
+    ],
     [/^stats enable$/, (listener) => Object.assign(listener, { statsUri: listener.statsUri ?? '/haproxy?stats' })],
     [/^stats uri (\S+)$/, (listener, statsUri) => Object.assign(listener, { statsUri })],
     [
@@ -89,7 +101,8 @@ function asCidr(source: string): string {
 
 function serverOptions(host: string, text: string, sections: Map<string, Resolvers>) {
   const known = / (check-ssl|check|backup|verify none|init-addr none|resolve-prefer ipv4|resolvers \S+)(?= |$)/g;
-  if (text.replace(known, '')) fail(`the sandbox does not simulate the server options '${text.replace(known, '').trim()}'`);
+  if (text.replace(known, ''))
+    fail(`the sandbox does not simulate the server options '${text.replace(known, '').trim()}'`);
   const options = [...text.matchAll(known)].map(([, option = '']) => option);
   const resolvers = sections.get(/ resolvers (\S+)/.exec(text)?.[1] ?? '');
   if (!ipaddr.IPv4.isValidFourPartDecimal(host) && !(resolvers && options.includes('init-addr none'))) {
@@ -112,7 +125,15 @@ export function parseHaproxyConfig(text: string): Listener[] {
   if (!text.endsWith('\n')) fail('missing LF on last line');
   const resolvers = new Map<string, Resolvers>();
   const listeners: Listener[] = [];
-  const defaults: Listener = { name: '', mode: 'tcp', balance: 'roundrobin', allBackups: false, acls: new Map(), required: [], servers: [] };
+  const defaults: Listener = {
+    name: '',
+    mode: 'tcp',
+    balance: 'roundrobin',
+    allBackups: false,
+    acls: new Map(),
+    required: [],
+    servers: [],
+  };
   let read = reader([], undefined);
 
   function take(line: string): void {

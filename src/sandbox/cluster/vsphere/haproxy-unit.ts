@@ -4,7 +4,8 @@ import { parseHaproxyConfig } from './haproxy-config.js';
 
 /** The config of the HAProxy that a machine runs in a container, if it has one. Throws if that would not start. */
 export async function haproxyConfigOf(config: Ignition): Promise<string | undefined> {
-  const commandOf = (contents?: string | null) => /^ExecStart=(.*haproxy.*)$/m.exec(contents?.replaceAll('\\\n', ' ') ?? '')?.[1];
+  const commandOf = (contents?: string | null) =>
+    /^ExecStart=(.*haproxy.*)$/m.exec(contents?.replaceAll('\\\n', ' ') ?? '')?.[1];
   const unit = config.systemd.units.find(({ contents }) => commandOf(contents));
   const command = commandOf(unit?.contents);
   if (!unit || !command) return undefined;

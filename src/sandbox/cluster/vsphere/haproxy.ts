@@ -8,7 +8,9 @@ import type { Guest, Simulation } from './simulation.js';
 
 /** The first columns of HAProxy's statistics, whose order never changes. */
 const columns =
-  'pxname,svname,qcur,qmax,scur,smax,slim,stot,bin,bout,dreq,dresp,ereq,econ,eresp,wretr,wredis,status,weight,act,bck'.split(',');
+  'pxname,svname,qcur,qmax,scur,smax,slim,stot,bin,bout,dreq,dresp,ereq,econ,eresp,wretr,wredis,status,weight,act,bck'.split(
+    ',',
+  );
 
 type Standing = { status: 'UP' | 'no check' | 'DOWN' | 'MAINT (resolution)'; answer: Guest | string };
 
@@ -45,7 +47,9 @@ export class Haproxy {
 
   /** Throws unless it takes a connection from that client. */
   accept(client: string, port: number): Listener {
-    const listener = this.listeners.find(({ bind }) => bind?.port === port && ['', '*', '0.0.0.0', this.address].includes(bind.address));
+    const listener = this.listeners.find(
+      ({ bind }) => bind?.port === port && ['', '*', '0.0.0.0', this.address].includes(bind.address),
+    );
     if (!listener) throw new Unreachable(`the balancer does not listen on ${this.address}:${port}`);
     const admits = (acl: string) => listener.acls.get(acl)?.some((cidr) => contains(cidr, `${client}/32`));
     if (!listener.required.every(admits)) throw new Unreachable(`the balancer rejects ${client} on port ${port}`);
@@ -54,7 +58,8 @@ export class Haproxy {
 
   forward(client: string, port: number): Reached<Guest> {
     const listener = this.accept(client, port);
-    if (listener.mode !== 'tcp' && port !== 80) throw new Unreachable(`${listener.name} expects plain HTTP on port ${port}`);
+    if (listener.mode !== 'tcp' && port !== 80)
+      throw new Unreachable(`${listener.name} expects plain HTTP on port ${port}`);
     const servers = listener.servers.map((server) => ({ ...server, ...this.standingOf(listener, server) }));
     const usable = servers.filter(({ status }) => status === 'UP' || status === 'no check');
     const active = usable.filter(({ backup }) => !backup);
@@ -62,7 +67,9 @@ export class Haproxy {
     const chosen = pool[(listener.balance === 'source' ? Number(client.split('.').at(-1)) : this.turn++) % pool.length];
     if (!chosen) {
       const problems = servers.flatMap(({ status, answer }) => (status === 'DOWN' ? answer : []));
-      throw new Unreachable(`${listener.name} has no server that is up (${problems.join('; ') || 'none has an address'})`);
+      throw new Unreachable(
+        `${listener.name} has no server that is up (${problems.join('; ') || 'none has an address'})`,
+      );
     }
     if (typeof chosen.answer === 'string') throw new Unreachable(chosen.answer);
     return { guest: chosen.answer, port: chosen.port };
@@ -74,10 +81,21 @@ export class Haproxy {
       const pxname = listener.name;
       const servers = listener.servers.map((server) => {
         const { status } = this.standingOf(listener, server);
-        return { pxname, svname: server.name, status, weight: 1, act: Number(!server.backup), bck: Number(server.backup) };
+        return {
+          pxname,
+          svname: server.name,
+          status,
+          weight: 1,
+          act: Number(!server.backup),
+          bck: Number(server.backup),
+        };
       });
       const up = servers.length === 0 || servers.some(({ status }) => status === 'UP' || status === 'no check');
-      return [{ pxname, svname: 'FRONTEND', status: 'OPEN' }, ...servers, { pxname, svname: 'BACKEND', status: up ? 'UP' : 'DOWN' }];
+      return [
+        { pxname, svname: 'FRONTEND', status: 'OPEN' },
+        ...servers,
+        { pxname, svname: 'BACKEND', status: up ? 'UP' : 'DOWN' },
+      ];
     });
     return `# ${columns.join(',')},\n${lines.map(line).join('')}`;
   }

@@ -32,7 +32,9 @@ async function advanceKubelet(simulation: Simulation, cluster: Cluster, guest: G
     const origin = { clusterId: cluster.id, machineId: id, purpose };
     // The bootstrap machine approves whatever is asked while it builds the control plane.
     const conditions = role === 'master' ? [{ type: 'Approved', status: 'True', reason: 'KubectlApprove' }] : [];
-    const request = simulation.requests.find(origin) ?? simulation.requests.put({ ...(await kubeletRequest(origin, guest)), conditions });
+    const request =
+      simulation.requests.find(origin) ??
+      simulation.requests.put({ ...(await kubeletRequest(origin, guest)), conditions });
     return request.certificate ? undefined : `its ${purpose} request ${request.id} is not approved`;
   }
 
@@ -54,11 +56,14 @@ async function advanceKubelet(simulation: Simulation, cluster: Cluster, guest: G
 /** Three requests that a careless approver would take for those of the first worker, or of one more. */
 async function fileImpostors(simulation: Simulation, { id: clusterId, blueprint }: Cluster): Promise<void> {
   const { requests, account } = simulation;
-  if (!account.faultFile.last.impostorRequests || requests.where({ clusterId }).some(({ machineId }) => !machineId)) return;
+  if (!account.faultFile.last.impostorRequests || requests.where({ clusterId }).some(({ machineId }) => !machineId))
+    return;
   const [worker] = simulation.running({ clusterId, role: 'worker' });
   if (!worker) return;
   const origin = { clusterId, machineId: undefined };
-  requests.put(await kubeletRequest({ ...origin, purpose: 'client' }, { ...worker, name: `impostor.${blueprint.domain}` }));
+  requests.put(
+    await kubeletRequest({ ...origin, purpose: 'client' }, { ...worker, name: `impostor.${blueprint.domain}` }),
+  );
   requests.put(await kubeletRequest({ ...origin, purpose: 'serving' }, { ...worker, address: outsideAddress }));
   const borrowed = await kubeletRequest({ ...origin, purpose: 'client' }, worker);
   requests.put({ ...borrowed, spec: { ...borrowed.spec, username: 'system:serviceaccount:default:default' } });

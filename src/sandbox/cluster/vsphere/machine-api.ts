@@ -18,7 +18,8 @@ export function reconcileMasters({ simulation, cluster }: Context): undefined {
 }
 
 export function checkControlPlaneSet({ cluster: { blueprint } }: Context): undefined {
-  if (blueprint.hasControlPlaneSet && blueprint.masters.length === 0) throw new Error('No ready control plane machines found');
+  if (blueprint.hasControlPlaneSet && blueprint.masters.length === 0)
+    throw new Error('No ready control plane machines found');
 }
 
 /** A MachineSet that was left in makes workers of its own, which wait for DHCP for ever. */
@@ -42,7 +43,10 @@ function clone(tables: Tables, name: string, { template, workspace, userData }: 
     poolId: idOf(workspace.resourcePool),
     firmware: source.firmware,
     diskUuidEnabled: true,
-    extraConfig: { 'guestinfo.ignition.config.data': base64(userData), 'guestinfo.ignition.config.data.encoding': 'base64' },
+    extraConfig: {
+      'guestinfo.ignition.config.data': base64(userData),
+      'guestinfo.ignition.config.data.encoding': 'base64',
+    },
     powerState: 'poweredOn',
     bootTime: new Date().toISOString(),
   });

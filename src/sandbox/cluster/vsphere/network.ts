@@ -32,7 +32,8 @@ export class Network {
     if (this.resolvedWith !== faults) for (const balancer of balancers.values()) balancer.resolveNames();
     this.resolvedWith = faults;
     for (const { id, address, haproxy } of simulation.systems.all()) {
-      if (haproxy && simulation.isOn(id) && !balancers.has(id)) balancers.set(id, new Haproxy(simulation, address, haproxy));
+      if (haproxy && simulation.isOn(id) && !balancers.has(id))
+        balancers.set(id, new Haproxy(simulation, address, haproxy));
     }
   }
 
@@ -40,7 +41,10 @@ export class Network {
   has(host: string): boolean {
     const { account } = this.simulation;
     if (isAddress(host)) return account.tables.siteNetworks.all().some(({ id }) => contains(id, `${host}/32`));
-    return resolve(account, host).length > 0 || (account.tables.dnsRecords.all().length === 0 && Boolean(zoneOf(account.tables, host)));
+    return (
+      resolve(account, host).length > 0 ||
+      (account.tables.dnsRecords.all().length === 0 && Boolean(zoneOf(account.tables, host)))
+    );
   }
 
   /** All that answer at an address, by name. */
@@ -100,7 +104,8 @@ export class Network {
       const address = this.addressOf(host);
       const balancer = this.balancerAt(address);
       const { statsUri, mode } = balancer?.accept(client, port) ?? {};
-      if (!balancer || !statsUri || mode !== 'http') throw new Unreachable(`no status page is served on ${address}:${port}`);
+      if (!balancer || !statsUri || mode !== 'http')
+        throw new Unreachable(`no status page is served on ${address}:${port}`);
       const server = createServer(({ url = '' }, response) => {
         const csv = url.startsWith(statsUri) && url.includes(';csv');
         response.writeHead(csv ? 200 : 501, { 'content-type': 'text/plain', connection: 'close' });
@@ -118,7 +123,10 @@ export class Network {
   }
 
   private balancerAt(address: string): Haproxy | undefined {
-    return this.simulation.systems.where({ address }).map(({ id }) => this.balancers.get(id)).find(Boolean);
+    return this.simulation.systems
+      .where({ address })
+      .map(({ id }) => this.balancers.get(id))
+      .find(Boolean);
   }
 
   /** It is taken to be set up rightly, for whichever machines its cluster has. */
@@ -130,6 +138,9 @@ export class Network {
       const domain = simulation.clusters.get(guest.clusterId)?.blueprint.domain ?? '';
       return domains.includes(domain) && host.endsWith(`.${domain}`) && this.guestAt(guest.address, port) === guest;
     });
-    return (served.includes(port) && guests[this.turn++ % guests.length]) || `nothing behind the user's balancer answers on port ${port}`;
+    return (
+      (served.includes(port) && guests[this.turn++ % guests.length]) ||
+      `nothing behind the user's balancer answers on port ${port}`
+    );
   }
 }

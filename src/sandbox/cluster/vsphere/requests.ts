@@ -50,7 +50,12 @@ export async function kubeletRequest(
           groups: ['system:serviceaccounts', `system:serviceaccounts:${operator}`, 'system:authenticated'],
         }
       : {
-          request: base64(await newRequest(subject, [{ type: 'dns', value: name }, { type: 'ip', value: address }])),
+          request: base64(
+            await newRequest(subject, [
+              { type: 'dns', value: name },
+              { type: 'ip', value: address },
+            ]),
+          ),
           signerName: 'kubernetes.io/kubelet-serving',
           usages: ['digital signature', 'server auth'],
           username: `system:node:${name}`,
@@ -69,12 +74,18 @@ export function requestResource(requests: Table<SigningRequest>): ResourceType {
     shortNames: ['csr'],
     columns: ['SignerName', 'Requestor', 'Condition'],
     list: (cluster) =>
-      requests.where({ clusterId: cluster.id }).map(({ id, uid, version, createdAt, spec, conditions, certificate }) => ({
-        metadata: { name: id, uid, resourceVersion: String(version), creationTimestamp: createdAt },
-        spec,
-        status: conditions.length > 0 ? { conditions, certificate } : {},
-        cells: [spec.signerName, spec.username, [...conditions.map(({ type }) => type), ...(certificate ? ['Issued'] : [])].join(',') || 'Pending'],
-      })),
+      requests
+        .where({ clusterId: cluster.id })
+        .map(({ id, uid, version, createdAt, spec, conditions, certificate }) => ({
+          metadata: { name: id, uid, resourceVersion: String(version), creationTimestamp: createdAt },
+          spec,
+          status: conditions.length > 0 ? { conditions, certificate } : {},
+          cells: [
+            spec.signerName,
+            spec.username,
+            [...conditions.map(({ type }) => type), ...(certificate ? ['Issued'] : [])].join(',') || 'Pending',
+          ],
+        })),
     subresource: { name: 'approval', put: (name, body) => decide(requests, name, body) },
   };
 }
@@ -84,7 +95,11 @@ function decide(requests: Table<SigningRequest>, name: string, body: unknown): v
   const { metadata, status } = approval.parse(body);
   const { version = 0, conditions: earlier = [] } = requests.get(name) ?? {};
   if (metadata.name !== name) {
-    throw new ApiError(400, 'BadRequest', `the name of the object (${metadata.name}) does not match the name on the URL (${name})`);
+    throw new ApiError(
+      400,
+      'BadRequest',
+      `the name of the object (${metadata.name}) does not match the name on the URL (${name})`,
+    );
   }
   if (metadata.resourceVersion && metadata.resourceVersion !== String(version)) {
     const resource = `certificatesigningrequests.certificates.k8s.io "${name}"`;
@@ -96,10 +111,14 @@ function decide(requests: Table<SigningRequest>, name: string, body: unknown): v
       [
         [status.conditions.some((each) => each.status !== 'True'), 'Unsupported value: supported values: "True"'],
         [new Set(types).size < types.length, 'Duplicate value'],
-        [types.includes('Approved') && types.includes('Denied'), 'Approved and Denied conditions are mutually exclusive'],
+        [
+          types.includes('Approved') && types.includes('Denied'),
+          'Approved and Denied conditions are mutually exclusive',
+        ],
         [earlier.some(({ type }) => !types.includes(type)), 'Forbidden: updates may not remove a condition'],
       ] as const
     ).find(([broken]) => broken) ?? [];
-  if (problem) throw new ApiError(422, 'Invalid', `CertificateSigningRequest "${name}" is invalid: status.conditions: ${problem}`);
+  if (problem)
+    throw new ApiError(422, 'Invalid', `CertificateSigningRequest "${name}" is invalid: status.conditions: ${problem}`);
   requests.update(name, { conditions: status.conditions, version: version + 1 });
 }

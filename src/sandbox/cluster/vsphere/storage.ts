@@ -8,7 +8,9 @@ import { found } from '../operators.js';
 import type { Context } from './simulation.js';
 
 const description = 'Added by openshift-install do not remove';
-const associableTypes = ['Datastore', 'Folder', 'ResourcePool', 'StoragePod', 'VirtualMachine'].map((type) => `urn:vim25:${type}`);
+const associableTypes = ['Datastore', 'Folder', 'ResourcePool', 'StoragePod', 'VirtualMachine'].map(
+  (type) => `urn:vim25:${type}`,
+);
 const policyName = (infraId: string): string => `openshift-storage-policy-${infraId}`;
 const datastoreAt = (tables: Tables, path = ''): string => found(findByPath(tables, path), `datastore ${path}`).id;
 
@@ -18,7 +20,8 @@ export function reconcileStoragePolicy({ simulation, cluster }: Context): undefi
   const { infraId, datastores } = cluster.blueprint;
   const category = { name: `openshift-${infraId}`, description, cardinality: 'SINGLE' as const, associableTypes };
   const { id: categoryId } = tables.tagCategories.find({ name: category.name }) ?? addCategory(tables, category);
-  const tag = tables.tags.find({ categoryId, name: infraId }) ?? addTag(tables, { categoryId, name: infraId, description });
+  const tag =
+    tables.tags.find({ categoryId, name: infraId }) ?? addTag(tables, { categoryId, name: infraId, description });
   for (const path of datastores) attachTag(tables, tag.id, datastoreAt(tables, path));
   const name = policyName(infraId);
   if (!tables.storagePolicies.find({ name })) tables.storagePolicies.put({ id: randomUUID(), name, description: '' });
@@ -40,7 +43,10 @@ export function provisionVolumes({ simulation, cluster }: Context): string | und
 }
 
 function diskFor(tables: Tables, { devices }: VirtualMachine, { id, datastoreId, capacityMb }: CnsVolume): Disk {
-  const last = found(devices.findLast(({ type }) => type === 'VirtualDisk'), 'a disk controller');
+  const last = found(
+    devices.findLast(({ type }) => type === 'VirtualDisk'),
+    'a disk controller',
+  );
   return {
     type: 'VirtualDisk',
     key: last.key + 1,

@@ -29,7 +29,10 @@ function checkRoutes({ simulation, cluster }: Context): string | undefined {
     ...routers.map((node) => ({ asked: 443, ...simulation.connect(node, host, 443) })),
   ];
   const astray = reached.find(({ asked, guest, port }) => port !== asked || guest.clusterId !== cluster.id);
-  if (astray) throw new Error(`${host}:${astray.asked} leads to ${astray.guest.address}:${astray.port}, which is not this cluster's router`);
+  if (astray)
+    throw new Error(
+      `${host}:${astray.asked} leads to ${astray.guest.address}:${astray.port}, which is not this cluster's router`,
+    );
   return undefined;
 }
 
