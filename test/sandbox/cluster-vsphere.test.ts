@@ -23,7 +23,10 @@ const requests = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
 const approved = (request) => ({ ...request, status: { conditions: [{ type: 'Approved', status: 'True' }] } });
 
 describe.concurrent('a simulated cluster on vSphere', () => {
-  test('installs once its worker is approved, outlives its bootstrap machine, and takes another worker', async ({ sandbox, expect }) => {
+  test('installs once its worker is approved, outlives its bootstrap machine, and takes another worker', async ({
+    sandbox,
+    expect,
+  }) => {
     const { tables } = sandbox.account;
     const site = await layOutSite(sandbox);
     const [, bootstrap, , worker] = ['balancer', 'bootstrap', 'master-0', 'worker-0'].map((host) => site.boot(host));
@@ -41,16 +44,27 @@ describe.concurrent('a simulated cluster on vSphere', () => {
     }
 
     await logged(sandbox, expect, 'waiting: routes: 0 of 1 routers');
-    expect((await site.get('/api/v1/nodes')).items.map(({ metadata }) => metadata.name)).toEqual([`master-0.${domain}`]);
+    expect((await site.get('/api/v1/nodes')).items.map(({ metadata }) => metadata.name)).toEqual([
+      `master-0.${domain}`,
+    ]);
     const client = await approveNext();
-    expect(new Pkcs10CertificateRequest(atob(client.request)).subject).toBe(`O=system:nodes, CN=system:node:worker-0.${domain}`);
+    expect(new Pkcs10CertificateRequest(atob(client.request)).subject).toBe(
+      `O=system:nodes, CN=system:node:worker-0.${domain}`,
+    );
     await logged(sandbox, expect, 'waiting: metrics: no serving certificate');
     expect((await approveNext()).username).toBe(`system:node:worker-0.${domain}`);
     await logged(sandbox, expect, 'now installed');
-    expect(tables.vms.get(worker.id).guest).toEqual({ hostName: `worker-0.${domain}`, ipAddress: addressOf('worker-0') });
-    expect(tables.vms.get(worker.id).devices.at(-1).volumeId).toBe(tables.cnsVolumes.where({ clusterId: site.id })[1].id);
+    expect(tables.vms.get(worker.id).guest).toEqual({
+      hostName: `worker-0.${domain}`,
+      ipAddress: addressOf('worker-0'),
+    });
+    expect(tables.vms.get(worker.id).devices.at(-1).volumeId).toBe(
+      tables.cnsVolumes.where({ clusterId: site.id })[1].id,
+    );
     expect(tables.storagePolicies.find({ name: `openshift-storage-policy-${site.id}` })).toBeDefined();
-    expect(tables.tags.find({ name: site.id }).categoryId).toBe(tables.tagCategories.find({ name: `openshift-${site.id}` }).id);
+    expect(tables.tags.find({ name: site.id }).categoryId).toBe(
+      tables.tagCategories.find({ name: `openshift-${site.id}` }).id,
+    );
 
     tables.vms.delete(bootstrap.id);
     expect(await site.statistics()).toMatch(/^api,bootstrap,{16}DOWN,/m);
@@ -87,10 +101,14 @@ describe.concurrent('a simulated cluster on vSphere', () => {
       [{ extraConfig: info({ address: '192.0.2.60' }, balancerIgnition(haproxyConfig, false)) }, 'is not enabled'],
     ];
     for (const [index, [fields]] of cases.entries()) site.boot('balancer', { name: `vm${index}`, ...fields });
-    for (const [index, [, reason]] of cases.entries()) await logged(sandbox, expect, new RegExp(`vm${index}: .*${reason}`));
+    for (const [index, [, reason]] of cases.entries())
+      await logged(sandbox, expect, new RegExp(`vm${index}: .*${reason}`));
   });
 
-  test('waits for api-int, the folder, disk UUIDs and the wildcard, and then serves from its master', async ({ sandbox, expect }) => {
+  test('waits for api-int, the folder, disk UUIDs and the wildcard, and then serves from its master', async ({
+    sandbox,
+    expect,
+  }) => {
     const { vms } = sandbox.account.tables;
     const site = await layOutSite(sandbox, { workers: 0 });
     for (const name of ['api-int', '*.apps']) site.forget(name);
@@ -108,7 +126,10 @@ describe.concurrent('a simulated cluster on vSphere', () => {
     await logged(sandbox, expect, 'now installed');
   });
 
-  test("degrades over Machine manifests that were left in, behind the user's own balancer", async ({ sandbox, expect }) => {
+  test("degrades over Machine manifests that were left in, behind the user's own balancer", async ({
+    sandbox,
+    expect,
+  }) => {
     const site = await layOutSite(sandbox, { keep: /machine-?set/, userBalancer: '192.0.2.5' });
     for (const host of ['bootstrap', 'master-0']) site.boot(host);
     await logged(sandbox, expect, /workers: degraded: .*template demo-\w+-rhcos-\S+ not found/);

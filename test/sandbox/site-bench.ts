@@ -48,11 +48,17 @@ export function balancerIgnition(config = haproxyConfig, enabled = true) {
   });
 }
 
-export function guestinfo(host, role, { address = addressOf(host), gateway = '192.0.2.1', mode = 0o600, mask = '255.255.255.0' } = {}) {
+export function guestinfo(
+  host,
+  role,
+  { address = addressOf(host), gateway = '192.0.2.1', mode = 0o600, mask = '255.255.255.0' } = {},
+) {
   const keyfile = `[connection]\ntype=ethernet\n[ipv4]\nmethod=manual\naddress1=${address}/24,${gateway}\ndns=192.0.2.99;192.0.2.53;\n`;
   const config = {
     ignition: { version: '3.2.0', config: { merge: [inline(role)] } },
-    storage: { files: [{ path: '/etc/NetworkManager/system-connections/a.nmconnection', mode, contents: inline(keyfile) }] },
+    storage: {
+      files: [{ path: '/etc/NetworkManager/system-connections/a.nmconnection', mode, contents: inline(keyfile) }],
+    },
   };
   return {
     'guestinfo.ignition.config.data': gzipSync(JSON.stringify(config)).toString('base64'),
@@ -63,11 +69,22 @@ export function guestinfo(host, role, { address = addressOf(host), gateway = '19
 
 async function makeAssets(root, workers, keep) {
   const dir = mkdtempSync(join(root, 'assets-'));
-  const vsphere = { vCenter: 'vc.example.com', username: 'me', password: 'hush', datacenter: 'dc', defaultDatastore: 'ds' };
+  const vsphere = {
+    vCenter: 'vc.example.com',
+    username: 'me',
+    password: 'hush',
+    datacenter: 'dc',
+    defaultDatastore: 'ds',
+  };
   const config = { apiVersion: 'v1', baseDomain: 'example.com', metadata: { name: 'demo' }, pullSecret: '{}' };
   const pools = { controlPlane: { replicas: 1 }, compute: [{ replicas: workers }] };
   writeFileSync(join(dir, 'install-config.yaml'), stringify({ ...config, ...pools, platform: { vsphere } }));
-  const invocation = { dir, release: chosenRelease({ SANDBOX_OPENSHIFT_ARCHITECTURE: 'amd64' }), env: {}, log: () => {} };
+  const invocation = {
+    dir,
+    release: chosenRelease({ SANDBOX_OPENSHIFT_ARCHITECTURE: 'amd64' }),
+    env: {},
+    log: () => {},
+  };
   await createManifests(invocation);
   for (const name of readdirSync(join(dir, 'openshift'))) {
     if (/machines-|machineset|machine-set/.test(name) && !keep?.test(name)) rmSync(join(dir, 'openshift', name));
@@ -88,7 +105,8 @@ export async function layOutSite(sandbox, { workers = 1, keep = undefined, userB
   const read = await makeAssets(sandbox.root, workers, keep);
   const id = JSON.parse(read('metadata.json')).infraID;
   const folder = addFolder(tables, findByPath(tables, '/dc/vm').id, id);
-  const record = (name, data) => addRecord(tables, { zone: 'example.com', name: `${name}.${domain}`, type: 'A', data, ttl: 60 });
+  const record = (name, data) =>
+    addRecord(tables, { zone: 'example.com', name: `${name}.${domain}`, type: 'A', data, ttl: 60 });
   for (const name of ['api', 'api-int', '*.apps']) record(name, userBalancer ?? addressOf('balancer'));
   for (const host of hosts) record(host, addressOf(host));
 
@@ -110,13 +128,20 @@ export async function layOutSite(sandbox, { workers = 1, keep = undefined, userB
     read,
     record,
     get: (path) => api(path),
-    put: (path, body) => api(path, { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }),
+    put: (path, body) =>
+      api(path, { method: 'PUT', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }),
     statistics: () => call(`http://${addressOf('balancer')}:9000/;csv`),
     forget: (name) => tables.zoneRecords.delete(tables.zoneRecords.find({ name: `${name}.${domain}` }).id),
     boot(host, fields = {}) {
       const role = host === 'balancer' ? balancerIgnition() : read(`${host.replace(/-\d$/, '')}.ign`);
       const on = { powerState: 'poweredOn' as const, bootTime: new Date().toISOString(), diskUuidEnabled: true };
-      return addVm(tables, { name: `${id}-${host}`, parentId: folder.id, extraConfig: guestinfo(host, role), ...on, ...fields });
+      return addVm(tables, {
+        name: `${id}-${host}`,
+        parentId: folder.id,
+        extraConfig: guestinfo(host, role),
+        ...on,
+        ...fields,
+      });
     },
   };
 }
