@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import COS from 'ibm-cos-sdk';
 import { fetch, ProxyAgent } from 'undici';
+import { test, vi } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { Account } from '../../src/sandbox/account/account.js';
 import { addGateway, addInstance, addSecurityGroup, addSubnet, addVpc } from '../../src/sandbox/account/builders.js';
@@ -52,6 +53,17 @@ export async function openSandbox() {
   };
   return sandbox;
 }
+
+export const it = test.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern.
+  sandbox: async ({}, use) => {
+    const sandbox = await openSandbox();
+    await use(sandbox);
+    await sandbox.close();
+  },
+});
+
+export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
 
 const machines = { is: 'Viewer Operator Editor', 'power-iaas': 'Viewer Reader Manager', 'resource-group': 'Viewer' };
 /** The roles that each operator's CredentialsRequest asks for, by service. */

@@ -2,28 +2,18 @@ import 'reflect-metadata';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Pkcs10CertificateRequest } from '@peculiar/x509';
-import { test as base, describe, vi } from 'vitest';
+import { describe } from 'vitest';
 import { startClusters } from '../../src/sandbox/cluster/server.js';
 import { parseHaproxyConfig } from '../../src/sandbox/cluster/vsphere/haproxy-config.js';
-import { openSandbox } from './cluster-bench.js';
+import { eventually, it } from './cluster-bench.js';
 import { addressOf, balancerIgnition, domain, guestinfo, haproxyConfig, layOutSite } from './site-bench.js';
 
-const test = base.extend<{ sandbox: Awaited<ReturnType<typeof openSandbox>> }>({
-  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's dependencies from this pattern.
-  sandbox: async ({}, use) => {
-    const sandbox = await openSandbox();
-    await use(sandbox);
-    await sandbox.close();
-  },
-});
-
-const eventually = (look) => vi.waitFor(look, { timeout: 60_000, interval: 25 });
 const logged = (sandbox, expect, text) => eventually(() => expect(sandbox.log()).toMatch(text));
 const requests = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
 const approved = (request) => ({ ...request, status: { conditions: [{ type: 'Approved', status: 'True' }] } });
 
 describe.concurrent('a simulated cluster on vSphere', () => {
-  test('installs once its worker is approved, outlives its bootstrap machine, and takes another worker', async ({
+  it('installs once its worker is approved, outlives its bootstrap machine, and takes another worker', async ({
     sandbox,
     expect,
   }) => {
@@ -83,7 +73,7 @@ describe.concurrent('a simulated cluster on vSphere', () => {
     await eventually(async () => expect(await pending()).toHaveLength(3));
   });
 
-  test('says why each machine does not boot', async ({ sandbox, expect }) => {
+  it('says why each machine does not boot', async ({ sandbox, expect }) => {
     const site = await layOutSite(sandbox);
     const info = (options = {}, role = balancerIgnition()) => guestinfo('balancer', role, options);
     const cases = [
@@ -105,7 +95,7 @@ describe.concurrent('a simulated cluster on vSphere', () => {
       await logged(sandbox, expect, new RegExp(`vm${index}: .*${reason}`));
   });
 
-  test('waits for api-int, the folder, disk UUIDs and the wildcard, and then serves from its master', async ({
+  it('waits for api-int, the folder, disk UUIDs and the wildcard, and then serves from its master', async ({
     sandbox,
     expect,
   }) => {
@@ -126,7 +116,7 @@ describe.concurrent('a simulated cluster on vSphere', () => {
     await logged(sandbox, expect, 'now installed');
   });
 
-  test("degrades over Machine manifests that were left in, behind the user's own balancer", async ({
+  it("degrades over Machine manifests that were left in, behind the user's own balancer", async ({
     sandbox,
     expect,
   }) => {
@@ -136,7 +126,7 @@ describe.concurrent('a simulated cluster on vSphere', () => {
     await logged(sandbox, expect, 'No ready control plane machines');
   });
 
-  test.for([
+  it.for([
     [`${haproxyConfig}frontend other\n`, 'does not simulate this line'],
     [haproxyConfig.trimEnd(), 'missing LF'],
     [haproxyConfig.replace(' init-addr none', ''), 'init-addr none'],

@@ -1,19 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, test, vi } from 'vitest';
+import { describe } from 'vitest';
 import { startClusters } from '../../src/sandbox/cluster/server.js';
-import { installConfig, layOut, openSandbox } from './cluster-bench.js';
+import { eventually, installConfig, it, layOut } from './cluster-bench.js';
 
-const it = test.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern.
-  sandbox: async ({}, use) => {
-    const sandbox = await openSandbox();
-    await use(sandbox);
-    await sandbox.close();
-  },
-});
-
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 25 });
 const holds = (object, type) => object.status.conditions.find((condition) => condition.type === type).status === 'True';
 const versionPath = '/apis/config.openshift.io/v1/clusterversions/version';
 const remove = (table, values) => {
