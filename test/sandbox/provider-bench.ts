@@ -11,6 +11,20 @@ import { crn } from '../../src/sandbox/account/identity.js';
 import { startCloud } from '../../src/sandbox/cloud/server.js';
 import { createProvider, reattachEnvironment } from '../../src/sandbox/provider/server.js';
 
+/** A new Terraform root in `dir`, whose every configuration starts with `header`. */
+export function terraformRoot(dir, header, environment, engine = 'terraform') {
+  const cwd = mkdtempSync(join(dir, 'root-'));
+  const write = (resource, extra = {}) =>
+    writeFileSync(join(cwd, 'main.tf.json'), JSON.stringify({ ...header, resource, ...extra }));
+  const run = (...args) =>
+    execa(engine, [...args, '-no-color'], {
+      ...{ cwd, reject: false, all: true, extendEnv: false },
+      env: { PATH: process.env.PATH, HOME: dir, CHECKPOINT_DISABLE: '1', ...environment },
+    });
+  const state = () => JSON.parse(readFileSync(join(cwd, 'terraform.tfstate'), 'utf8')).resources;
+  return { cwd, write, run, state, apply: (...args) => run('apply', '-auto-approve', ...args) };
+}
+
 /** A cloud and a provider in this process, for the length of a test. */
 export async function startBench(engine = 'terraform') {
   const dir = mkdtempSync(join(tmpdir(), 'provider-'));
@@ -34,23 +48,12 @@ export async function startBench(engine = 'terraform') {
     rmSync(dir, { recursive: true });
   });
 
-  /** A Terraform root with these resources. */
   function root(resource, extra = {}, environment = reattachEnvironment({ ibm: join(dir, 'provider.sock') })) {
-    const cwd = mkdtempSync(join(dir, 'root-'));
-    const write = (resource, extra = {}) => {
-      const terraform = { required_providers: { ibm: { source: 'IBM-Cloud/ibm', version: '2.5.0' } } };
-      const provider = { ibm: [{ region: 'us-south' }, { alias: 'power', region: 'dal', zone: 'dal10' }] };
-      writeFileSync(join(cwd, 'main.tf.json'), JSON.stringify({ terraform, provider, resource, ...extra }));
-    };
-    write(resource, extra);
-    const options = { cwd, reject: false, all: true, extendEnv: false };
-    const run = (...args) =>
-      execa(engine, [...args, '-no-color'], {
-        ...options,
-        env: { PATH: process.env.PATH, HOME: dir, CHECKPOINT_DISABLE: '1', ...environment },
-      });
-    const state = () => JSON.parse(readFileSync(join(cwd, 'terraform.tfstate'), 'utf8')).resources;
-    return { cwd, write, run, state, apply: (...args) => run('apply', '-auto-approve', ...args) };
+    const terraform = { required_providers: { ibm: { source: 'IBM-Cloud/ibm', version: '2.5.0' } } };
+    const provider = { ibm: [{ region: 'us-south' }, { alias: 'power', region: 'dal', zone: 'dal10' }] };
+    const stack = terraformRoot(dir, { terraform, provider }, environment, engine);
+    stack.write(resource, extra);
+    return stack;
   }
 
   const inject = (faults) => writeFileSync(join(account.dir, 'faults.json'), JSON.stringify(faults));
