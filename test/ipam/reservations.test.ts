@@ -3,8 +3,9 @@ import fc from 'fast-check';
 import { MockAgent } from 'undici';
 import { expect, test } from 'vitest';
 import { Look } from '../../dist/src/engine/look.js';
-import { findToken, PhpIpam } from '../../dist/src/ipam/phpipam.js';
+import { PhpIpam } from '../../dist/src/ipam/phpipam.js';
 import { Reservations } from '../../dist/src/ipam/reservations.js';
+import { findToken } from '../../dist/src/ipam/token.js';
 
 const token = 'the-app-code';
 const pace = { signal: new AbortController().signal, interval: () => 0, waitingFor: () => undefined };

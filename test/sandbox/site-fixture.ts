@@ -35,6 +35,7 @@ export async function openSite(changes: Partial<ExistingSite> = {}) {
   return {
     ...access,
     account,
+    proxy,
     tables: account.tables,
     env: { ...access.env, HTTPS_PROXY: proxy.url, SSL_CERT_FILE: access.caFile } as Record<string, string>,
     dnsPort: Object.values(access.dnsPorts)[0] ?? 0,
