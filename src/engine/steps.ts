@@ -56,6 +56,8 @@ export interface Stack extends StepBase {
   variables: readonly string[];
   /** The addresses that are taken out before the bootstrap machine is destroyed. */
   leavesWithBootstrap?: string[];
+  /** The sweep destroys it even for `--stage`, since Terraform could take more with it than is ours. */
+  leftToSweep?: boolean;
   /** Takes out those of them that the state does not know. True if there were any. */
   evictBootstrap?(kinds: Kind[], pace: Pace): Promise<boolean>;
   load(): Promise<Build>;
@@ -106,6 +108,7 @@ export function stepsOver<V extends object, Session>() {
     definition: Common & {
       stage: string;
       leavesWithBootstrap?: string[];
+      leftToSweep?: boolean;
       evictBootstrap?(kinds: Kind[], session: Session, pace: Pace): Promise<boolean>;
       shapedBy: S[];
       variables: I[];

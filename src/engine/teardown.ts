@@ -129,6 +129,7 @@ export async function destroyStage(installation: Installation, stage: string): P
   }
   const spare = kept.map(({ id }) => id);
   for (const stack of steps.filter(isStack).reverse()) {
+    if (stack.leftToSweep) continue;
     await underLock(installation, stack, (pace, lock) => destroyStack(installation, stack, { pace, lock, spare }));
   }
   await sweepClean(installation, kinds, { stages: [stage] });

@@ -26,3 +26,7 @@ export function stageOfMachine(infraId: string, name: string): string | undefine
   const prefix = ownNames(infraId).machine('');
   return name.startsWith(prefix) ? stagesByRole.find(([role]) => role.test(name.slice(prefix.length)))?.[1] : undefined;
 }
+
+/** The provider looks an inventory path up as a glob pattern. */
+export const asPattern = (path: string): string => path.replace(/[[*?]/g, '\\$&');
+export const fromPattern = (pattern: string): string => pattern.replace(/\\([[*?])/g, '$1');

@@ -9,6 +9,9 @@ import { placement } from './tasks/placement.js';
 const site = ['cluster', 'placement'] as const;
 const containers = ['tag_ids', 'resource_pool_ids'] as const;
 
+/** Once it has imported a node, the provider takes the cluster's volumes for the node's own disks, and deletes them. */
+const holdsVolumes = { leftToSweep: true };
+
 const network = stack({
   name: 'network',
   stage: 'network',
@@ -47,6 +50,7 @@ const controlPlane = stack({
   stage: 'cluster',
   description: 'The control plane machines',
   afterBootstrap: 'handed-over',
+  ...holdsVolumes,
   shapedBy: [...site, 'addresses'],
   variables: [...containers, 'master_ignition'],
   after: ['node_records'],
@@ -59,6 +63,7 @@ const workers = stack({
   name: 'workers',
   stage: 'cluster',
   description: 'The workers',
+  ...holdsVolumes,
   shapedBy: [...site, 'worker_addresses'],
   variables: [...containers, 'worker_ignition'],
   after: ['node_records'],

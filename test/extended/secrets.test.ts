@@ -1,5 +1,4 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Terraform's templates
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { InstallDir } from '../support/install-dir.js';
 import { contentsOf, decodings, leaks, recordingEngine } from '../support/leaks.js';

@@ -2,6 +2,7 @@ import { type Finding, type Kind, type Resource, text } from '../../engine/kinds
 import { ownersIn } from '../../engine/tags.js';
 import { type Machine, machineRef } from '../api/machines.js';
 import { activityOf, hasBooted, removeMachine } from '../machines.js';
+import { fromPattern } from '../names.js';
 import type { Holdings } from './holdings.js';
 import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.js';
 
@@ -53,7 +54,7 @@ export function machineRow(holdings: Holdings): Kind {
       const tree = await holdings.places();
       const name = text(planned, 'name');
       const pool = tree.get(text(planned, 'resource_pool_id'));
-      const folder = pool && tree.machineFolder(tree.datacenterOf(pool), text(planned, 'folder'));
+      const folder = pool && tree.machineFolder(tree.datacenterOf(pool), fromPattern(text(planned, 'folder') ?? ''));
       const found = name && folder && (await inventory.child(folder, name));
       const [machine] = found && found.type === 'VirtualMachine' ? await machines.read([found]) : [];
       return machine && adopt(holdings, machine, { ...(await examined(machine)), importId: importPath(tree, machine) });

@@ -4,6 +4,7 @@ import { NotYet } from '../../wait.js';
 import { isFault, notFound } from '../api/errors.js';
 import type { Entity } from '../api/inventory.js';
 import type { Ref } from '../api/xml.js';
+import { asPattern } from '../names.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
 
@@ -46,8 +47,7 @@ export function strangers({ everOurs }: Holdings, tree: Tree, objects: Ref[]): s
   return holders(others.map(({ type, id }) => ({ kind: known[type] ?? type, name: tree.get(id)?.name ?? id })));
 }
 
-/** The provider takes a path for a pattern. */
-export const importPath = (tree: Tree, entity: Entity): string => tree.pathOf(entity).replace(/[[*?]/g, '\\$&');
+export const importPath = (tree: Tree, entity: Entity): string => asPattern(tree.pathOf(entity));
 
 export const tagNamesOn = async ({ vcenter }: Holdings, object: Ref): Promise<string[]> =>
   (await vcenter.tags.tagsOn([object])).get(object.id)?.map(({ name }) => name) ?? [];

@@ -1,6 +1,6 @@
 import { Fn, type TerraformStack } from 'cdktf';
 import { VirtualMachine } from '../../../src/bindings/generated/providers/vsphere/virtual-machine/index.js';
-import { ownNames } from '../../../src/vsphere/names.js';
+import { asPattern, ownNames } from '../../../src/vsphere/names.js';
 import { configKey, dataUrl, encodingKey, type Host, identityOf, ignitionFor } from '../guestinfo.js';
 import { failureDomainOf } from '../machines.js';
 import type { Cluster, Values } from '../values.js';
@@ -33,7 +33,7 @@ export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Valu
 
   return new VirtualMachine(stack, name.replace('-', '_'), {
     name: ownNames(infraId).machine(name),
-    folder: literal(domain.borrowedFolder?.path ?? ownNames(infraId).folder),
+    folder: literal(asPattern(domain.borrowedFolder?.path ?? ownNames(infraId).folder)),
     resourcePoolId: Fn.lookup(poolIds, literal(domain.name)),
     datastoreId: domain.datastoreId,
     numCpus: pool.cpus,
