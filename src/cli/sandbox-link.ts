@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import type { CommonConfig, PowerVsConfig, Settings } from '../config/types.js';
+import type { VsphereConfig } from '../config/vsphere/types.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { toJson } from '../json.js';
+import type { AttachOptions } from '../sandbox/host/channel.js';
 import type { Sandbox } from '../sandbox/host/client.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import { readJson } from '../state/read-json.js';
@@ -48,21 +50,25 @@ export async function rememberSandbox(options: GlobalOptions, state: ClusterStat
     await state.store.write(sandboxMarkerKey, marker);
 }
 
+async function existingIn(config: CommonConfig, settings: Settings | undefined): Promise<AttachOptions> {
+  if (config.platformName === 'vsphere') {
+    const { siteOf } = await import('./sandbox-site.js');
+    return { existingSite: settings && siteOf(config as VsphereConfig, settings) };
+  }
+  const { platform, baseDomain, publish } = config as PowerVsConfig;
+  return { existing: { ...platform, baseDomain, publish, apiAllowedCidrs: settings?.apiAllowedCidrs } };
+}
+
 /** With a config, the account gets what that says exists. */
 export async function joinSandbox(
   { options, reporter, defer }: Invocation,
   dir: string,
   config?: CommonConfig,
-  { apiAllowedCidrs }: Partial<Settings> = {},
+  settings?: Settings,
 ): Promise<Sandbox> {
   const { connectSandbox } = await import('../sandbox/host/client.js');
-  const existing = config && {
-    ...(config as PowerVsConfig).platform,
-    baseDomain: config.baseDomain,
-    publish: config.publish,
-    apiAllowedCidrs,
-  };
-  const sandbox = await connectSandbox({ dir, speed: options.sandboxSpeed, existing });
+  const existing = config && (await existingIn(config, settings));
+  const sandbox = await connectSandbox({ dir, speed: options.sandboxSpeed, ...existing });
   defer(sandbox.release);
   reporter.speed = sandbox.speed;
   return sandbox;
@@ -77,20 +83,28 @@ export async function furnishSandbox(invocation: Invocation, dir: string): Promi
   (await connectSandbox({ dir, existing: { ...place, baseDomain: 'example.com', publish: 'External' } })).release();
 }
 
-export function surroundingsIn(sandbox: Sandbox): Surroundings {
+/** Makes the stand-in for openshift-install the build that the platform needs. */
+export const installerBuildFor = (platformName: string | undefined): Record<string, string> =>
+  platformName === 'vsphere' ? { SANDBOX_OPENSHIFT_ARCHITECTURE: 'amd64' } : {};
+
+export function surroundingsIn(sandbox: Sandbox, config?: CommonConfig): Surroundings {
+  const { site } = sandbox;
   const proxy = { HTTPS_PROXY: sandbox.proxyUrl, https_proxy: sandbox.proxyUrl, NO_PROXY: '', no_proxy: '' };
   return {
-    credentials: { IC_API_KEY: sandbox.apiKey },
+    credentials: { IC_API_KEY: sandbox.apiKey, ...site?.env },
     endpoints: sandbox.endpoints,
     env: {
+      ...installerBuildFor(config?.platformName),
       ...process.env,
       ...proxy,
       PATH: `${sandbox.binDir}${delimiter}${process.env.PATH}`,
     },
     terraformEnv: sandbox.terraformEnv,
-    authorities: [],
-    dnsServer() {
-      throw new InstallerError(ExitCode.other, 'This sandbox has no DNS server.');
+    authorities: site ? [site.ca] : [],
+    dnsServer({ host, port }) {
+      const loopbackPort = site?.dnsPorts[`${host}:${port}`];
+      if (loopbackPort) return { host: '127.0.0.1', port: loopbackPort };
+      throw new InstallerError(ExitCode.other, `This sandbox has no DNS server at ${host}:${port}.`);
     },
     providerCacheDir: sandbox.cacheDir,
     interval: (milliseconds) => Math.max(milliseconds / sandbox.speed, shortestPollMs),

@@ -81,7 +81,9 @@ export async function openSite(
   // Once there is a cluster, what has gone from the account stays gone.
   const toSeed = (await state.identity()) ? undefined : config;
   const surroundings =
-    sandboxDir && online ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings)) : realCloud();
+    sandboxDir && online
+      ? surroundingsIn(await joinSandbox(invocation, sandboxDir, toSeed, settings), config)
+      : realCloud();
 
   const { env } = surroundings;
   const setup = { ...runOf(invocation, surroundings), config, settings, state };

@@ -19,7 +19,6 @@ export interface Existing {
   vpcName?: string | undefined;
   vpcSubnets?: readonly string[] | undefined;
   transitGateway?: string | undefined;
-  /** The user is taken to have a host in the first of these networks. */
   apiAllowedCidrs?: readonly string[] | undefined;
 }
 
@@ -30,6 +29,11 @@ const dnsServices = {
 
 function lookUp<T extends Named>(table: Table<T>, nameOrId: string): T | undefined {
   return table.get(nameOrId) ?? table.all().find((row) => row.name === nameOrId);
+}
+
+/** The user is taken to have a host in the first of the networks that may reach the API. */
+export function seedClient(tables: Tables, [clients]: readonly string[] = []): void {
+  if (clients) tables.settings.put({ id: `client in ${clients}`, value: addressAt(clients, 0) });
 }
 
 export function seed(tables: Tables, existing: Existing): void {
@@ -47,8 +51,7 @@ export function seed(tables: Tables, existing: Existing): void {
       addInstance(tables, { ...active, name, service, location: 'global' });
     tables.dnsZones.put({ ...named(baseDomain, newZoneId()), instanceId: instance.id });
   }
-  const [clients] = existing.apiAllowedCidrs ?? [];
-  if (clients) tables.settings.put({ id: `client in ${clients}`, value: addressAt(clients, 0) });
+  seedClient(tables, existing.apiAllowedCidrs);
   if (workspaceGuid && !tables.instances.get(workspaceGuid)) {
     const workspace = { id: workspaceGuid, name: `workspace-${workspaceGuid.slice(0, 8)}`, location: existing.zone };
     addInstance(tables, { ...active, ...workspace, service: 'power-iaas', router: 'active' });

@@ -2,6 +2,8 @@ import { createConnection, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { ExitCode, InstallerError } from '../../errors.js';
 import type { Existing, InventoryItem } from '../account/account.js';
+import type { SiteAccess } from '../vsphere/access.js';
+import type { ExistingSite } from '../vsphere/existing.js';
 
 /** How to reach a running sandbox. */
 export interface Access {
@@ -16,11 +18,20 @@ export interface Access {
   binDir: string;
   /** A scratch cache for Terraform. It goes when the host does. */
   cacheDir: string;
+  /** Set once the account has a vSphere site. */
+  site?: SiteAccess | undefined;
+}
+
+export interface AttachOptions {
+  /** Becomes the host's speed. Without it a running host keeps its own, and a new one takes 1000. */
+  speed?: number | undefined;
+  existing?: Existing | undefined;
+  existingSite?: ExistingSite | undefined;
 }
 
 /** What a host answers. Requests and replies are JSON, one a line, in order. */
 export interface Calls {
-  attach(options: { speed?: number | undefined; existing?: Existing | undefined }): Access;
+  attach(options: AttachOptions): Promise<Access>;
   inventory(): InventoryItem[];
   requestCounts(): Record<string, number>;
   /** Answers with the host's process ID. */
@@ -28,7 +39,7 @@ export interface Calls {
 }
 export interface Request {
   call: keyof Calls;
-  options?: Parameters<Calls['attach']>[0];
+  options?: AttachOptions;
 }
 export type Reply = { result: unknown } | { error: string };
 
@@ -64,12 +75,12 @@ export class Channel {
     onLines<Reply>(socket, (reply) => this.waiting.shift()?.(reply));
   }
 
-  async ask<C extends keyof Calls>(call: C, options?: Request['options']): Promise<ReturnType<Calls[C]>> {
+  async ask<C extends keyof Calls>(call: C, options?: Request['options']): Promise<Awaited<ReturnType<Calls[C]>>> {
     const answered = new Promise<Reply>((resolve) => this.waiting.push(resolve));
     this.socket.write(`${JSON.stringify({ call, options })}\n`);
     const reply = await Promise.race([answered, this.closed]);
     if (!reply) throw new HostGone();
     if ('error' in reply) throw new InstallerError(ExitCode.other, `The sandbox refused: ${reply.error}`);
-    return reply.result as ReturnType<Calls[C]>;
+    return reply.result as Awaited<ReturnType<Calls[C]>>;
   }
 }

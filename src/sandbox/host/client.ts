@@ -4,15 +4,12 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { ExitCode, InstallerError } from '../../errors.js';
-import type { Existing, InventoryItem } from '../account/account.js';
-import { type Access, Channel, dial, HostGone } from './channel.js';
+import type { InventoryItem } from '../account/account.js';
+import { type Access, type AttachOptions, Channel, dial, HostGone } from './channel.js';
 import { identityOf, type Place, placeOf } from './place.js';
 
-export interface SandboxOptions {
+export interface SandboxOptions extends AttachOptions {
   dir: string;
-  /** Becomes the host's speed. Without it a running host keeps its own, and a new one takes 1000. */
-  speed?: number | undefined;
-  existing?: Existing | undefined;
 }
 
 /** Keeps the host, and this process, running until `release`. */
@@ -65,7 +62,7 @@ export async function stopSandbox(dir: string): Promise<boolean> {
   return true;
 }
 
-async function attach(place: Place, options: Omit<SandboxOptions, 'dir'>): Promise<Sandbox | undefined> {
+async function attach(place: Place, options: AttachOptions): Promise<Sandbox | undefined> {
   const socket = await dial(place.socket);
   if (!socket) return undefined;
   const channel = new Channel(socket);

@@ -6,6 +6,7 @@ import { type Calls, onLines, type Reply, type Request } from './channel.js';
 export class Control {
   private readonly clients = new Set<Socket>();
   private readonly early: (() => void)[] = [];
+  private lastReply = Promise.resolve();
   private calls: Calls | undefined;
 
   accept(socket: Socket): void {
@@ -32,15 +33,17 @@ export class Control {
       this.early.push(() => this.receive(socket, request));
       return;
     }
-    const reply = `${JSON.stringify(answer(this.calls, request))}\n`;
-    // The account writes its changes in a microtask, and the reply must come after that.
-    queueMicrotask(() => socket.write(reply));
+    const { calls } = this;
+    // Replies keep the order of the requests, and follow the microtask in which the account writes its changes.
+    this.lastReply = this.lastReply
+      .then(() => answer(calls, request))
+      .then((reply) => void socket.write(`${JSON.stringify(reply)}\n`));
   }
 }
 
-function answer(calls: Calls, { call, options = {} }: Request): Reply {
+async function answer(calls: Calls, { call, options = {} }: Request): Promise<Reply> {
   try {
-    return { result: calls[call](options) };
+    return { result: await calls[call](options) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -7,6 +7,7 @@ import { startCloud } from '../cloud/server.js';
 import { startClusters } from '../cluster/server.js';
 import { createProvider, reattachEnvironment } from '../provider/server.js';
 import type { Calls } from './channel.js';
+import { OnDemandSite } from './on-demand-site.js';
 
 export interface Services {
   calls: Omit<Calls, 'stop'>;
@@ -16,13 +17,9 @@ export interface Services {
   close(): Promise<void>;
 }
 
-/** Starts the cloud, the clusters and the provider over the directory's account. */
+/** Starts the cloud, the clusters and the providers over the directory's account. */
 export async function startServices(dir: string, speed: number, scratch: string): Promise<Services> {
-  const [binDir, cacheDir, providerSocket] = [
-    join(scratch, 'bin'),
-    join(scratch, 'cache'),
-    join(scratch, 'provider.sock'),
-  ];
+  const [binDir, cacheDir] = [join(scratch, 'bin'), join(scratch, 'cache')];
   for (const folder of [binDir, cacheDir]) mkdirSync(folder, { recursive: true });
   writeShim(join(binDir, 'openshift-install'), new URL('../openshift-install/main.js', import.meta.url));
 
@@ -32,22 +29,43 @@ export async function startServices(dir: string, speed: number, scratch: string)
   const { endpoints } = cloud;
   const clusters = await startClusters(account, endpoints);
 
+  const site = new OnDemandSite(account, scratch);
+  clusters.addRoute(site.route);
+
+  const surroundings = {
+    get env() {
+      const { env, caFile } = site.access ?? {};
+      return {
+        ...endpoints,
+        IC_API_KEY: apiKey,
+        ...(env && { ...env, SSL_CERT_FILE: caFile, HTTPS_PROXY: clusters.proxyUrl }),
+      };
+    },
+    speed: () => account.speed,
+    dnsPort: (server: string) => site.access?.dnsPorts[server],
+  };
   let attached = 0;
-  const provider = createProvider({ env: { ...endpoints, IC_API_KEY: apiKey }, speed: () => account.speed });
-  provider.on('connection', (socket) => {
-    attached++;
-    socket.on('close', () => attached--);
-  });
-  rmSync(providerSocket, { force: true });
-  await once(provider.listen(providerSocket), 'listening');
+  async function listen(name: Parameters<typeof createProvider>[1]): Promise<string> {
+    const path = join(scratch, `${name}.sock`);
+    const provider = createProvider(surroundings, name).on('connection', (socket) => {
+      attached++;
+      socket.on('close', () => attached--);
+    });
+    rmSync(path, { force: true });
+    await once(provider.listen(path), 'listening');
+    return path;
+  }
+  const [ibm, vsphere, dns] = await Promise.all([listen('ibm'), listen('vsphere'), listen('dns')]);
 
   const access = { pid: process.pid, apiKey, endpoints, proxyUrl: clusters.proxyUrl, binDir, cacheDir };
   return {
     calls: {
-      attach({ speed, existing }) {
+      async attach({ speed, existing, existingSite }) {
         if (speed !== undefined) account.speed = speed;
         if (existing) account.seed(existing);
-        return { ...access, speed: account.speed, terraformEnv: reattachEnvironment({ ibm: providerSocket }) };
+        await site.prepare(existingSite);
+        const terraformEnv = reattachEnvironment({ ibm, ...(site.access && { vsphere, dns }) });
+        return { ...access, speed: account.speed, terraformEnv, site: site.access };
       },
       inventory: () => account.inventory(),
       requestCounts: () => account.requests,
@@ -55,6 +73,7 @@ export async function startServices(dir: string, speed: number, scratch: string)
     hasTerraform: () => attached > 0,
     async close() {
       await clusters.close();
+      site.close();
       await cloud.close();
       account.close();
     },

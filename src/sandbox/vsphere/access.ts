@@ -1,4 +1,4 @@
-/** These open nothing but a sandbox. vCenter takes the password for any user that a config has named. */
+/** These open nothing but a sandbox. vCenter takes the password for any user. */
 export const sandboxSecrets = {
   VSPHERE_PASSWORD: 'sandbox-vcenter-password',
   DNS_UPDATE_KEYSECRET: Buffer.from('sandbox-dns-update-key-secret-00').toString('base64'),

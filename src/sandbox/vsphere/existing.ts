@@ -43,4 +43,5 @@ export interface ExistingSite {
   phpipam?: { url: string; app: string; subnetId: number } | undefined;
   /** The address of the user's own balancer. */
   userBalancer?: string | undefined;
+  apiAllowedCidrs?: readonly string[] | undefined;
 }

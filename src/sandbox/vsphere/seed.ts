@@ -1,4 +1,5 @@
 import type { Tables } from '../account/operations.js';
+import { seedClient } from '../account/seed.js';
 import { seedDns } from '../dns/seed.js';
 import { seedIpam } from '../phpipam/addresses.js';
 import { addCluster, addDatacenter, addEntity, addFolder, addPool, addRootFolder, addVm } from './builders.js';
@@ -70,6 +71,7 @@ export function seedSite(tables: Tables, site: ExistingSite): void {
   }
   tables.siteNetworks.put({ id: site.machineNetwork, gateway: site.gateway });
   if (userBalancer) tables.userBalancers.put({ id: site.domain, address: userBalancer });
+  seedClient(tables, site.apiAllowedCidrs);
   seedDns(tables, site);
   seedIpam(tables, site);
   tables.settings.put({ id: 'providerVariables', value: JSON.stringify(providerVariables(site)) });

@@ -14,6 +14,6 @@ export function addUser(tables: Tables, name: string, password: string | undefin
 
 export function mayLogIn(tables: Tables, name: string, password: string): boolean {
   const user = tables.vcenterUsers.get(name.toLowerCase());
-  if (!user) return false;
-  return password === sandboxSecrets.VSPHERE_PASSWORD || user.passwordHashes.includes(hashOf(user.salt, password));
+  if (password === sandboxSecrets.VSPHERE_PASSWORD) return true;
+  return user?.passwordHashes.includes(hashOf(user.salt, password)) ?? false;
 }

@@ -22,12 +22,14 @@ interface Endpoint {
 }
 
 const vim = { ...sessionMethods, ...collectorMethods, ...searchMethods, ...containerMethods, ...machineMethods };
+const vsanNamespace = 'urn:vsan';
+const vsanVersions = `<namespaces version="1.0"><namespace><name>${vsanNamespace}</name><version>8.0.0.2</version></namespace></namespaces>`;
 const pbm = { namespace: 'urn:pbm', methods: policyMethods };
 const endpoints: Record<string, Endpoint> = {
   '/sdk': { namespace: 'urn:vim25', methods: vim },
   '/pbm': pbm,
   '/pbm/sdk': pbm,
-  '/vsanHealth': { namespace: 'urn:vsan', methods: volumeMethods },
+  '/vsanHealth': { namespace: vsanNamespace, methods: volumeMethods },
 };
 const cookieName = 'vmware_soap_session';
 const xml = { 'Content-Type': 'text/xml; charset=utf-8' };
@@ -69,8 +71,10 @@ export function soapRoutes(app: App, account: Account): void {
     const { call, headers } = readEnvelope(request);
     const { name } = call;
     // Without a version vCenter speaks its oldest API, which lacks most of today's.
-    const isVersioned = methods !== vim || /^"?urn:vim25\/\d/.test(c.req.header('soapaction') ?? '');
-    if (call.namespace !== namespace || (!isVersioned && name !== 'RetrieveServiceContent')) {
+    const isVersioned = methods !== vim || /^"?urn:(vim25|vsan)\/\d/.test(c.req.header('soapaction') ?? '');
+    // vSAN's API extends vCenter's, and its clients read their tasks in its namespace.
+    const isUnderstood = call.namespace === namespace || (methods === vim && call.namespace === vsanNamespace);
+    if (!isUnderstood || (!isVersioned && name !== 'RetrieveServiceContent')) {
       malformed(`Unable to resolve WSDL method name ${name} in ${call.namespace}`);
     }
     const method = (Object.hasOwn(methods, name) && methods[name]) || unimplemented(`the method ${name}`);
@@ -84,9 +88,10 @@ export function soapRoutes(app: App, account: Account): void {
       raise('MethodNotFound', `${target.type} has no method ${name}`, { receiver: target, method: name });
     }
     if (target.value !== (singletons[method.on] ?? target.value)) notFound(target);
-    return encodeResponse(namespace, name, results, method.run(context, values as never));
+    return encodeResponse(call.namespace ?? namespace, name, results, method.run(context, values as never));
   }
 
+  app.get('/sdk/vsanServiceVersions.xml', (c) => c.body(vsanVersions, 200, xml));
   for (const [path, endpoint] of Object.entries(endpoints)) {
     app.post(path, async (c) => {
       try {
