@@ -35,7 +35,9 @@ async function advanceKubelet(simulation: Simulation, cluster: Cluster, guest: G
     const request =
       simulation.requests.find(origin) ??
       simulation.requests.put({ ...(await kubeletRequest(origin, guest)), conditions });
-    return request.certificate ? undefined : `its ${purpose} request ${request.id} is not approved`;
+    return request.certificate
+      ? undefined
+      : `its ${purpose} request ${request.id} is not ${isApproved(request) ? 'signed' : 'approved'}`;
   }
 
   if (!guest.registered) {
