@@ -18,7 +18,7 @@ export interface Machine extends Host {
 }
 
 /** For a config in a Terraform variable. */
-export const urlOfVariable = (config: string): string => dataUrl(Fn.base64encode(config));
+export const urlOfVariable = (config: string): string => Fn.join('', [dataUrl(''), Fn.base64encode(config)]);
 
 /** Declares a clone of the template with a static address, and returns its BIOS UUID. */
 export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Values, Place>): string {
