@@ -3,11 +3,10 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { blocksIn } from '../support/export-note.js';
 import { InstallDir, newFolder } from '../support/install-dir.js';
 import { asArtifact } from '../support/trees.js';
 
-const blocksIn = (note, language) =>
-  [...note.matchAll(new RegExp(`\`\`\`${language}\n([^\`]*)\`\`\``, 'g'))].map(([, text]) => text);
 const isExternal = ({ tags }) => tags.includes('installer.resource-owner:external');
 
 test('no two stacks of an export share an output, and it overwrites only its own', async () => {

@@ -1,4 +1,4 @@
-import type { TerraformStack } from 'cdktf';
+import { Fn, type TerraformStack } from 'cdktf';
 import { VsphereProvider } from '../../../src/bindings/generated/providers/vsphere/provider/index.js';
 import type { Cluster } from '../values.js';
 
@@ -7,5 +7,6 @@ export function vsphereProvider(stack: TerraformStack, { server, insecure }: Clu
   return new VsphereProvider(stack, 'vsphere', { vsphereServer: server, allowUnverifiedSsl: insecure });
 }
 
-/** Keeps Terraform from evaluating a user's text. */
-export const literal = (text: string): string => text.replace(/([$%])\{/g, '$1$1{');
+/** A user's text, kept from being read as a template by Terraform or as a token by CDKTF. */
+export const literal = (text: string): string =>
+  /["\\{]/.test(text) ? Fn.base64decode(Buffer.from(text).toString('base64')) : text;
