@@ -11,14 +11,15 @@ export async function census({ sandbox }) {
   return counts;
 }
 
-/** The bootstrap machine is gone, the control plane alone is in the pools, and the cluster answers through them. */
-export async function checkCluster(rig) {
-  const inventory = await rig.sandbox.inventory();
+/** Nothing was made twice, the bootstrap machine is gone, and the cluster answers through its balancer. */
+export async function checkCluster(rig, before) {
+  const { machineKind, uniquelyNamed, nodesOf } = rig.platform;
+  const inventory = (await rig.sandbox.inventory()).filter(({ id }) => !before.some((old) => old.id === id));
   const names = (kind) => inventory.filter((each) => each.kind === kind).map(({ name }) => name);
-  for (const kind of ['ibm_pi_instance', 'ibm_resource_instance', 'ibm_iam_service_id', 'ibm_is_lb'])
+  for (const kind of uniquelyNamed)
     assert.deepEqual(names(kind), [...new Set(names(kind))], `two of ${kind} have one name`);
   assert.deepEqual(
-    names('ibm_pi_instance').filter((name) => name.endsWith('-bootstrap')),
+    names(machineKind).filter((name) => name.includes('-bootstrap')),
     [],
   );
 
@@ -33,7 +34,7 @@ export async function checkCluster(rig) {
         .filter((node) => holds(node, 'Ready'))
         .map((node) => node.metadata.name)
         .sort(),
-      names('ibm_pi_instance').sort(),
+      nodesOf(names(machineKind)).sort(),
     );
   } finally {
     await kube.close();

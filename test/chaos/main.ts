@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import pLimit from 'p-limit';
 import { play, rehearse } from './play.js';
-import { scenarioOf } from './scenario.js';
+import { platforms, scenarioOf } from './scenario.js';
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive integer.');
@@ -13,32 +13,34 @@ function count(text) {
 
 const program = new Command('chaos')
   .description('Installs and destroys a cluster in the sandbox for each seed, through random faults and kills')
+  .addOption(new Option('--platform <name>', 'the platform').choices(Object.keys(platforms)).default('powervs'))
   .option('--from <seed>', 'the first seed', count, 1)
   .option('--to <seed>', 'the last seed (default: the first)', count)
   .option('--jobs <count>', 'seeds at a time', count, 1)
   .parse();
-const { from, to = from, jobs } = program.opts();
+const { from, to = from, jobs, platform: name } = program.opts();
+const platform = platforms[name];
 if (to < from) program.error('--to is below --from.');
 
-const newFolder = (name) => mkdtempSync(join(tmpdir(), `chaos-${name}-`));
+const newFolder = (label) => mkdtempSync(join(tmpdir(), `chaos-${label}-`));
 const rehearsalFolder = newFolder('rehearsal');
-const rehearsal = await rehearse(rehearsalFolder);
+const rehearsal = await rehearse(rehearsalFolder, platform);
 rmSync(rehearsalFolder, { recursive: true });
 
 async function passes(seed) {
-  const scenario = scenarioOf(seed);
+  const scenario = scenarioOf(platform, seed);
   const folder = newFolder(seed);
   const start = performance.now();
   const heading = (verdict) =>
     `seed ${seed} ${scenario.engine} ${verdict} ${Math.round((performance.now() - start) / 1000)}s`;
   try {
-    const story = await play(folder, scenario, rehearsal);
+    const story = await play(folder, platform, scenario, rehearsal);
     console.log(`${heading('passed')}: ${story.join('; ')}`);
     rmSync(folder, { recursive: true, maxRetries: 5 });
     return true;
   } catch (error) {
     console.log(
-      `${heading('FAILED')}: ${error.message}\n  Kept ${folder}; start with its chaos.log.\n  Repeat with: npm run chaos -- --from ${seed}`,
+      `${heading('FAILED')}: ${error.message}\n  Kept ${folder}; start with its chaos.log.\n  Repeat with: npm run chaos -- --platform ${name} --from ${seed}`,
     );
     return false;
   }

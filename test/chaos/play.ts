@@ -11,10 +11,11 @@ const commands = {
 /** How often a step says what it waits for depends on the machine's speed. */
 const counts = (event) => event.step !== undefined && event.type !== 'step-waiting' && !/Still /.test(event.message);
 
-async function withRig(folder, engine, use) {
-  const rig = new Rig(folder, engine);
+async function withRig(folder, platform, engine, use) {
+  const rig = new Rig(folder, platform, engine);
   try {
     await rig.connect();
+    await platform.prepare(rig);
     return await use(rig);
   } finally {
     await rig.close();
@@ -22,13 +23,11 @@ async function withRig(folder, engine, use) {
 }
 
 /** What each command does when nothing goes wrong: the points at which it can be killed, and the account after it. */
-export function rehearse(folder) {
-  return withRig(folder, 'terraform', async (rig) => {
+export function rehearse(folder, platform) {
+  return withRig(folder, platform, 'terraform', async (rig) => {
     const rehearsal = {};
     for (const [phase, command] of Object.entries(commands)) {
-      const { exitCode, stderr, events } = await rig.run(command);
-      assert.equal(exitCode, 0, stderr);
-      rehearsal[phase] = { points: killPoints(events), census: await census(rig) };
+      rehearsal[phase] = { points: killPoints(await rig.ok(command)), census: await census(rig) };
     }
     return rehearsal;
   });
@@ -53,8 +52,8 @@ function aimed(kill, points) {
 }
 
 /** Plays one scenario, throws if a check fails, and returns what was killed. */
-export function play(folder, { engine, phases }, rehearsal) {
-  return withRig(folder, engine, async (rig) => {
+export function play(folder, platform, { engine, phases }, rehearsal) {
+  return withRig(folder, platform, engine, async (rig) => {
     rig.note(JSON.stringify(phases, null, 2));
     const before = await rig.sandbox.inventory();
     const story = [];
@@ -67,7 +66,7 @@ export function play(folder, { engine, phases }, rehearsal) {
       assert.deepEqual(await census(rig), rehearsal[phase].census);
       checkNoLocks(rig);
       checkNoScratch(rig);
-      if (phase === 'destroy bootstrap') await checkCluster(rig);
+      if (phase === 'destroy bootstrap') await checkCluster(rig, before);
     }
     assert.deepEqual(await rig.sandbox.inventory(), before);
     return story;

@@ -1,20 +1,11 @@
-import {
-  appendFileSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-} from 'node:fs';
+import assert from 'node:assert/strict';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import writeFileAtomic from 'write-file-atomic';
-import { parseInstallConfig } from '../../dist/src/config/install-config.js';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
+import { inTables } from '../support/account.js';
 import { childrenOf, send, stillRunning } from '../support/process-list.js';
 
 const root = join(import.meta.dirname, '../..');
@@ -28,9 +19,10 @@ export class Rig {
 
   constructor(
     readonly folder,
+    readonly platform,
     readonly engine,
   ) {
-    cpSync(join(root, 'fixtures/demo'), this.file(''), { recursive: true });
+    cpSync(join(root, 'fixtures', platform.fixture), this.file(''), { recursive: true });
     mkdirSync(join(folder, 'tmp'));
   }
 
@@ -40,13 +32,13 @@ export class Rig {
   setFaults = (faults) => writeFileAtomic.sync(this.file('sandbox/faults.json'), JSON.stringify(faults));
 
   async connect() {
-    const path = this.file('install-config.yaml');
-    const { platform, baseDomain, publish } = parseInstallConfig(readFileSync(path), path);
-    this.sandbox = await connectSandbox({
-      dir: this.file('sandbox'),
-      speed,
-      existing: { ...platform, baseDomain, publish },
-    });
+    this.sandbox = await connectSandbox({ dir: this.file('sandbox'), speed });
+  }
+
+  async behindItsBack(change) {
+    this.sandbox.release();
+    await inTables(this.file('sandbox'), change);
+    await this.connect();
   }
 
   async close() {
@@ -77,6 +69,13 @@ export class Rig {
     this.note(`exit ${exitCode} ${stderr}`);
     if (timedOut) throw new Error(`${command} hangs`);
     return { exitCode, stderr, events, killed };
+  }
+
+  /** Runs a command that must succeed, and returns its events. */
+  async ok(command) {
+    const { exitCode, stderr, events } = await this.run(command);
+    assert.equal(exitCode, 0, stderr);
+    return events;
   }
 
   private async kill(child, { how, afterMs }) {

@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
 import { play, rehearse } from '../chaos/play.js';
-import { scenarioOf } from '../chaos/scenario.js';
+import { platforms, scenarioOf } from '../chaos/scenario.js';
 import { newFolder } from '../support/install-dir.js';
 
-test('a chaos seed on each engine ends with one of each resource, and then none', { timeout: 600_000 }, async () => {
-  const rehearsal = await rehearse(newFolder());
-  for (const seed of [1, 2]) expect(await play(newFolder(), scenarioOf(seed), rehearsal)).not.toEqual([]);
+test.each([
+  ['powervs', [1, 2]],
+  ['vsphere', [2]],
+])('on %s, chaos seeds %j end with one of each resource, and then none', { timeout: 600_000 }, async (name, seeds) => {
+  const platform = platforms[name];
+  const rehearsal = await rehearse(newFolder(), platform);
+  for (const seed of seeds)
+    expect(await play(newFolder(), platform, scenarioOf(platform, seed), rehearsal)).not.toEqual([]);
 });
