@@ -1,21 +1,27 @@
-import { withLogin } from '../../src/config/vsphere/changes.js';
 import { architecture } from '../../src/config/vsphere/schema.js';
 import type { VsphereConfig } from '../../src/config/vsphere/types.js';
 import { withoutDnsSettings } from '../../src/dns/provider.js';
 import type { AssetRules } from '../../src/openshift/rules.js';
 import { withoutVsphereSettings } from '../../src/vsphere/provider.js';
 import type { Setup } from '../driver.js';
+import { exactDocument } from './document.js';
 import { readFacts, refuseMachines, type VsphereFacts, withoutMachines } from './facts.js';
 import { loginFrom, loginInConfig } from './login.js';
+import { vcenterAccess } from './services.js';
+import { domainsInUse } from './tasks/placement.js';
 
 export function assetRules(setup: Setup<VsphereConfig>): AssetRules<VsphereFacts> {
-  const { config } = setup;
+  const { config, settings } = setup;
   const { PHPIPAM_TOKEN: _, ...env } = withoutDnsSettings(withoutVsphereSettings(setup.surroundings.env));
   return {
     title: 'vSphere',
     architecture,
     env,
-    document: async () => withLogin(config, loginFrom(setup, loginInConfig(config))).document,
+    async document() {
+      const { login, vcenter } = vcenterAccess(setup, settings, async () => loginFrom(setup, loginInConfig(config)));
+      const { locate } = await import('../../src/vsphere/placement.js');
+      return exactDocument(config, await login(), await locate(await vcenter(), domainsInUse(config, settings)));
+    },
     readFacts: (manifests) => readFacts(manifests, config),
     adjust: withoutMachines,
     checkUsersIgnition: refuseMachines,

@@ -70,6 +70,8 @@ test.for([
   [zonal(domain('a', { datacenter: 'other' })), {}, 'datacenters list'],
   [zonal(domain('a'), domain('a')), {}, 'Duplicate value'],
   [zonal(domain('a', { networks: [] })), {}, 'networks: Required value'],
+  [flat, {}, 'unable to retrieve compute cluster'],
+  [zonal(domain('a', { networks: ['/dc/network/lan'] })), {}, "network '/dc/host/a/dc/network/lan' not found"],
   [flat, { credentialsMode: 'Manual' }, 'cannot be set'],
   [flat, { controlPlane: { platform: { vsphere: { zones: ['b'] } } } }, 'zone not defined'],
   [flat, { compute: [{ architecture: 'ppc64le' }] }, 'Unsupported value'],

@@ -74,6 +74,8 @@ async function makeAssets(root, workers, keep) {
     username: 'me',
     password: 'hush',
     datacenter: 'dc',
+    cluster: 'rack',
+    network: 'lan',
     defaultDatastore: 'ds',
   };
   const config = { apiVersion: 'v1', baseDomain: 'example.com', metadata: { name: 'demo' }, pullSecret: '{}' };

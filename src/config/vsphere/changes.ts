@@ -4,8 +4,6 @@ import { readVsphereConfig } from './config.js';
 import { withLogin, withWorkers } from './document.js';
 import type { VsphereConfig } from './types.js';
 
-export { withLogin } from './document.js';
-
 export const secretsIn = ({ login }: VsphereConfig): string[] => (login.password ? [login.password] : []);
 
 /** Written anew, because an anchor or a comment could hold the password too. */

@@ -14,6 +14,15 @@ const topology = z.object({ datacenter: z.string(), datastore: z.string(), folde
 const installConfig = z.object({
   platform: z.object({ vsphere: z.object({ failureDomains: z.array(z.object({ server: z.string(), topology })) }) }),
 });
+const templatePath = z.string().regex(/^\/.*?\/vm\/.*?/, 'Infrastructure cluster takes a template only by its path');
+/** The rule is that of the API's definition. A bootstrap machine tries without end to create an object that breaks it. */
+const infrastructureSpec = z.object({
+  platformSpec: z.object({
+    vsphere: z.object({
+      failureDomains: z.array(z.object({ topology: z.object({ template: templatePath }) })).optional(),
+    }),
+  }),
+});
 const labels = z.object({ region: z.string(), zone: z.string() }).optional();
 const yamlConfig = z.object({ labels });
 const iniConfig = z.object({ Labels: labels, Workspace: z.object({ datacenter: z.string(), folder: z.string() }) });
@@ -27,6 +36,7 @@ export function describe(common: Common, manifests: Manifests) {
   const server = failureDomains[0]?.server ?? '';
   const credential = (key: string) => manifests.secret('kube-system/vsphere-creds', `${server}.${key}`) ?? '';
   const scheduler = z.object({ mastersSchedulable: z.boolean() }).parse(manifests.one('Scheduler', 'cluster').spec);
+  infrastructureSpec.parse(manifests.one('Infrastructure', 'cluster').spec);
   const status = z
     .object({ infrastructureTopology: z.string() })
     .parse(manifests.one('Infrastructure', 'cluster').status);

@@ -1,10 +1,10 @@
+import { posix } from 'node:path';
 import { type Files, type Inputs, manifest, type PlatformParts, secret } from '../assets.js';
 import { clusterApiBasis, guestNamespace } from '../cluster-api.js';
 import { cloudProviderConfig } from './cloud-config.js';
 import type { Config } from './config.js';
 import { machineParts, templateOf } from './machines.js';
 
-/** Upstream logs in to vCenter on the way, but only warns if it cannot. */
 export function vsphereParts(inputs: Inputs<Config>): PlatformParts {
   const { vsphere } = inputs.config.platform;
   const { apiVIP, ingressVIP, apiVIPs = apiVIP && [apiVIP], ingressVIPs = ingressVIP && [ingressVIP] } = vsphere;
@@ -72,7 +72,22 @@ function metadata({ config, release }: Inputs<Config>): object {
   return { vsphere: { ...(release.minor >= 17 ? { VCenters: logins } : logins[0]), terraform_platform: 'vsphere' } };
 }
 
+/** Upstream asks vCenter for each compute cluster, and for the networks below that. These can never be found. */
+function refuseUnfindable({ platform }: Config): void {
+  for (const { computeCluster, networks } of platform.vsphere.failureDomains.map(({ topology }) => topology)) {
+    const network = networks.find((name) => name === '' || name.startsWith('/'));
+    if (computeCluster && network === undefined) continue;
+    const cause = computeCluster
+      ? `network '${posix.join(computeCluster, network ?? '')}' not found`
+      : 'unable to retrieve compute cluster: please specify a datacenter';
+    throw new Error(
+      `failed to generate asset "Cluster API Machine Manifests": unable to retrieve network names: ${cause}`,
+    );
+  }
+}
+
 function clusterApi({ config, infraId }: Inputs<Config>): Files {
+  refuseUnfindable(config);
   const apiVersion = 'infrastructure.cluster.x-k8s.io/v1beta1';
   const perVcenter = config.platform.vsphere.vcenters.flatMap(({ server, user, password }, index) => {
     const name = `vsphere-creds-${index}`;
