@@ -25,6 +25,8 @@ export interface Driver<Config = CommonConfig, Facts = unknown> {
   questionnaire: Questionnaire;
   /** The way to its machines' SSH must be opened, which takes `--ssh-from`. */
   opensSsh?: true;
+  /** How long openshift-install waits for bootstrap once the API is up, if that is longer than elsewhere. */
+  bootstrapLimitMs?: number;
 
   /** For `validate`: fields for its JSON, and the words after "<domain> in". */
   describe(config: Config): { fields: Record<string, unknown>; place: string };

@@ -42,7 +42,9 @@ function attended<T>(
 export async function awaitBootstrap(site: Site): Promise<void> {
   try {
     await asActivity(site, { name: 'bootstrap-complete' }, async (pace) => {
-      await attended(site, pace, { needed: false }, waitForBootstrap);
+      await attended(site, pace, { needed: false }, (kube, paced) =>
+        waitForBootstrap(kube, paced, site.driver.bootstrapLimitMs),
+      );
       await site.state.mark('bootstrap-complete');
       return 'done';
     });

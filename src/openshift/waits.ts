@@ -29,9 +29,9 @@ const bootstrap = {
 export const install = { exitCode: ExitCode.install, next: 'Wait longer with `installer wait-for install-complete`.' };
 
 // The limits are openshift-install's, but for two: it waits for etcd without end, and reads the ingress CA only once.
-const bootstrapWaits: Wait<true>[] = [
+const bootstrapWaits = (reportLimitMs = minutes(45)): Wait<true>[] => [
   { ...bootstrap, look: apiAnswers, everyMs: seconds(2), limitMs: minutes(20) },
-  { ...bootstrap, look: bootstrapReported, everyMs: seconds(2), limitMs: minutes(45) },
+  { ...bootstrap, look: bootstrapReported, everyMs: seconds(2), limitMs: reportLimitMs },
   { ...bootstrap, look: etcdMemberRemoved, everyMs: seconds(1), limitMs: minutes(30) },
 ];
 const clusterWait = { ...install, look: clusterInitialized, everyMs: seconds(2), limitMs: minutes(40) };
@@ -48,7 +48,7 @@ const consoleWait = { ...install, look: consoleAdmitted, everyMs: seconds(2), li
 /** Whether the cluster can do without its bootstrap machine. A cluster that does not answer cannot. */
 export async function bootstrapProgress(kube: Kube): Promise<NotYet | 'complete'> {
   try {
-    for (const { look } of bootstrapWaits) {
+    for (const { look } of bootstrapWaits()) {
       const answer = await look(kube);
       if (answer instanceof NotYet) return answer;
     }
@@ -58,8 +58,8 @@ export async function bootstrapProgress(kube: Kube): Promise<NotYet | 'complete'
   }
 }
 
-export async function waitForBootstrap(kube: Kube, pace: Pace): Promise<void> {
-  for (const wait of bootstrapWaits) await waitFor(kube, pace, wait);
+export async function waitForBootstrap(kube: Kube, pace: Pace, reportLimitMs?: number): Promise<void> {
+  for (const wait of bootstrapWaits(reportLimitMs)) await waitFor(kube, pace, wait);
 }
 
 /** `saveKubeconfig` is called only if the kubeconfig lacked the ingress CA, which `oc login` needs. */

@@ -1,6 +1,7 @@
 import { amend, secretsIn, storedCopy } from '../../src/config/vsphere/changes.js';
 import type { VsphereConfig } from '../../src/config/vsphere/types.js';
 import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
+import { minutes } from '../../src/wait.js';
 import type { Driver } from '../driver.js';
 import { account } from './account.js';
 import type { Session } from './declare.js';
@@ -26,6 +27,7 @@ export const driver: Driver<VsphereConfig, VsphereFacts> = {
     kindsDeletedOnRestart: [machineKind],
   },
   questionnaire,
+  bootstrapLimitMs: minutes(60),
   describe: (config) => ({ fields: { vcenter: serverOf(config) }, place: `vCenter ${serverOf(config)}` }),
   secretsIn,
   storedCopy,

@@ -68,6 +68,13 @@ test.each([
   await expect(waitForBootstrap(kube(), paceOf(0))).rejects.toMatchObject(failure(5, message));
 });
 
+test('a platform has its own limit for the report of bootstrap', async () => {
+  answers.bootstrap = 404;
+  await expect(waitForBootstrap(kube(), paceOf(undefined), 1)).rejects.toMatchObject(
+    failure(5, /after 1ms.*ConfigMap/),
+  );
+});
+
 test.each(['EtcdBootstrapMemberRemoved', 'EtcdBoostrapMemberRemoved'])('bootstrap completes on %s', async (type) => {
   answers.etcd = { status: conditions({ [type]: 'True' }) };
   expect(await bootstrapProgress(kube())).toBe('complete');
