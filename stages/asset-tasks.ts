@@ -1,5 +1,6 @@
 import type { Assets } from '../src/openshift/assets.js';
 import type { Files } from '../src/openshift/files.js';
+import { ignitionFiles } from '../src/openshift/layout.js';
 import type { ClusterState } from '../src/state/cluster-state.js';
 
 // What the `manifests` and `ignition` tasks of every platform share.
@@ -16,11 +17,12 @@ export const ignitionTask = {
   always: true,
 };
 
-/** Ignition, which can no longer be edited once one of the `machineStacks` has begun. */
+/** Ignition, whose `fixed` files can no longer be edited once one of the `machineStacks` has begun. */
 export async function ignitionFor(
   { assets, state }: { assets: Assets; state: ClusterState },
   machineStacks: string[],
+  fixed: readonly string[] = ignitionFiles,
 ): Promise<Files> {
   const records = await Promise.all(machineStacks.map((name) => state.record(name)));
-  return assets.ensureIgnition({ inUse: records.some(Boolean) });
+  return assets.ensureIgnition({ inUse: records.some(Boolean) ? fixed : [] });
 }

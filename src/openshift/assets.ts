@@ -89,8 +89,8 @@ export class Assets<Facts = unknown> {
     return loadBundle(this.options.state.store, assetKeys.ignition);
   }
 
-  /** Makes Ignition from the manifests. Later calls take in edits, unless it is in use. */
-  async ensureIgnition({ inUse }: { inUse: boolean }): Promise<Files> {
+  /** Makes Ignition from the manifests. Later calls take in edits, but for those to the files `inUse`. */
+  async ensureIgnition({ inUse }: { inUse: readonly string[] }): Promise<Files> {
     const { dir, state } = this.options;
     const stored = await this.ignition();
     const ignition = new Map([
@@ -98,8 +98,9 @@ export class Assets<Facts = unknown> {
       ...(stored ? await readFiles(dir, ignitionFiles) : []),
     ]);
     const changed = differingPaths(stored ?? new Map(), ignition);
-    if (stored && inUse && changed.length) {
-      throw new InstallerError(ExitCode.config, `${changed.join(', ')} changed after machines were given it.`, {
+    const tooLate = stored ? changed.filter((name) => inUse.includes(name)) : [];
+    if (tooLate.length) {
+      throw new InstallerError(ExitCode.config, `${tooLate.join(', ')} changed after machines were given it.`, {
         next: 'Undo the change, or remove the file from the directory. A machine reads its Ignition only once.',
       });
     }

@@ -49,7 +49,9 @@ export const ignition = task({
   inputs: ['cluster'],
   outputs: ['ignition_hash', 'master_ignition', 'worker_ignition'],
   async run(_, session) {
-    const files = await ignitionFor(session, ['bootstrap-source', 'bootstrap', 'cluster', 'workers']);
+    // Later workers need a new worker.ign once the machine config server has a new authority.
+    const fixed = ['bootstrap.ign', 'master.ign'];
+    const files = await ignitionFor(session, ['bootstrap-source', 'bootstrap', 'cluster', 'workers'], fixed);
     return {
       ignition_hash: ignitionHash(fileIn(files, 'bootstrap.ign')),
       master_ignition: pointerIn(files, 'master.ign'),
