@@ -43,7 +43,8 @@ async function stacksIn(dir, env) {
   const files = new Map();
   for (const stack of site.ownPlatform.steps.filter(isStack)) {
     const { configuration } = await desiredOf(site, stack, await readValues(site, stack.shapedBy));
-    files.set(`${stack.name}.tf.json`, steady(toJson(configuration)));
+    // Nobody could read the diff of an encoded file, and what is in it has tests of its own.
+    files.set(`${stack.name}.tf.json`, steady(toJson(configuration)).replace(/[\w+/=]{2000,}/g, '<encoded>'));
   }
   return files;
 }

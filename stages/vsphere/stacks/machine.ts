@@ -61,7 +61,7 @@ export function machine(stack: TerraformStack, wanted: Machine, input: Pick<Valu
     extraConfig: { ...identityOf(wanted, cluster), ...ignition, 'stealclock.enable': 'TRUE' },
     // Someone else's network stage may lack a tag that the user added later.
     tags: Fn.compact([
-      ...tags.map((tag) => Fn.lookup(tagIds, literal(tag), '')),
+      ...tags.map((tag) => Fn.try([Fn.lookup(tagIds, literal(tag)), ''])),
       ...(cluster.tagIds[domain.name] ?? []),
     ]),
 
