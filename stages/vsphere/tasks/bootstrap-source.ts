@@ -23,7 +23,8 @@ function byHand({ cluster, placement, addresses, ...made }: Partial<Values>): st
   const idIn = (ids: 'folder_ids' | 'resource_pool_ids'): string =>
     made[ids]?.[name] ?? `$(jq -er --arg domain ${quotedName} '.${ids}.value[$domain]' network.json)`;
   return [
-    '# This takes govc, logged in through its GOVC_ variables, and a copy of bootstrap.ign in this folder.',
+    '# This takes govc, logged in through its GOVC_ variables. Copy bootstrap.ign here first:',
+    '# "installer create ignition-configs" puts it in the install directory.',
     `export GOVC_DATACENTER=Datacenter:${datacenterId}`,
     `govc vm.clone -on=false -vm VirtualMachine:${template.id} -ds Datastore:${datastoreId} \\`,
     `  -folder "Folder:${idIn('folder_ids')}" \\`,
