@@ -20,7 +20,8 @@ export async function ensureBootstrapSource(vcenter: Vcenter, source: BootstrapS
   const { machines, tags } = vcenter;
   const { infraId, templateId, extraConfig, tagIds, ...place } = source;
   const name = ownNames(infraId).bootstrapSource;
-  const annotation = `Holds the config of the bootstrap machine. Do not power on. Cloned from ${templateId}.`;
+  // The bootstrap machine inherits this note too.
+  const annotation = `Holds the cluster's bootstrap config. ${name} must stay off. Cloned from ${templateId}.`;
   const wanted = { annotation, extraConfig };
   const limits = { everyMs: seconds(2), limitMs: minutes(60), exitCode: ExitCode.infrastructure };
 

@@ -18,6 +18,7 @@ export interface Placement {
   networkId: string;
   /** `path` starts below the datacenter's folder for machines. */
   borrowedFolder?: { id: string; path: string } | undefined;
+  /** The root pool, where the compute cluster can have no other. */
   borrowedPoolId?: string | undefined;
   template: Template;
 }
@@ -78,6 +79,7 @@ async function place(vcenter: Vcenter, tree: Tree, domain: Domain): Promise<Plac
       describeTemplate(vcenter, each),
     ),
   ]);
+  const makesPool = (pool ?? rootPool) === rootPool && (await vcenter.inventory.takesPools(cluster));
   const rootPath = `${tree.pathOf(datacenter)}/vm/`;
   return {
     name: domain.name,
@@ -86,7 +88,7 @@ async function place(vcenter: Vcenter, tree: Tree, domain: Domain): Promise<Plac
     datastoreId: datastore.id,
     networkId: network.id,
     ...(folder && { borrowedFolder: { id: folder.id, path: tree.pathOf(folder).slice(rootPath.length) } }),
-    ...(pool && pool !== rootPool && { borrowedPoolId: pool.id }),
+    ...(!makesPool && { borrowedPoolId: (pool ?? rootPool).id }),
     template,
   };
 }

@@ -102,6 +102,27 @@ test('a cluster that we did not build, an exported stage and a replica are left 
   expect(tables.vms.get(replica.id)).toEqual(replica);
 });
 
+test('copies that came with our tags stay, however often the cluster is destroyed', async () => {
+  const bench = await openBench();
+  const { tables, idAt, own } = bench;
+  const { folder, machines } = build(bench);
+  const elsewhere = addFolder(tables, idAt('/DC/vm'), 'theirs');
+  const copy = (name, { id }) => own(addVm(tables, { name, parentId: id }), 'cluster');
+  const clone = copy('experiment', folder);
+  const restored = copy(`${infraId}-master-0`, elsewhere);
+  const unclear = [copy(`${infraId}-worker-0`, { id: idAt('/DC/vm') }), machines[3]];
+  tables.vms.update(machines[3].id, { parentId: elsewhere.id });
+
+  const { kept } = await bench.sweep();
+  expect(kept.map(({ name }) => name)).toEqual(expect.arrayContaining([clone.name, restored.name]));
+  await bench.sweep();
+  const ids = tables.vms.where({ template: false }).map(({ id }) => id);
+  expect(ids.sort()).toEqual([clone, restored, ...unclear].map(({ id }) => id).sort());
+
+  const { deleted } = await bench.sweep({ held: [{ id: machines[3].uuid, moid: machines[3].id }] });
+  expect(deleted.filter(({ kind }) => kind === 'vsphere_virtual_machine')).toMatchObject([{ id: machines[3].uuid }]);
+});
+
 test('a clone that a killed run left under way is waited for, and removed', async () => {
   const bench = await openBench();
   const { tables, idAt, vcenter, connect, faults, account } = bench;

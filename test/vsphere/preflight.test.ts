@@ -42,6 +42,11 @@ test('objects are found by name or path, and a slip gets a suggestion', async ()
     });
   }
 
+  tables.entities.update(idAt('/DC/host/Cluster'), { withoutDrs: true });
+  expect((await place({ computeCluster: 'Cluster', network: 'VM Network' })).borrowedPoolId).toBe(
+    idAt('/DC/host/Cluster/Resources'),
+  );
+
   addVm(tables, { name: 'rhcos', parentId: folder.id, template: true });
   const error = await place({ datastore: 'Stor' }).catch((caught) => caught);
   expect(error.exitCode).toBe(3);
@@ -61,7 +66,8 @@ test('preflight passes a sound site, changes nothing, and names each fault of an
   const guest = { hostName: 'db', ipAddress: '192.0.2.10' };
   addVm(tables, { name: 'db', parentId: idAt('/DC/vm'), powerState: 'poweredOn', guest });
   addCluster(tables, idAt('/DC/host'), 'Untagged');
-  faults({ missingPrivileges: ['Network.Assign', 'Cns.Searchable'] });
+  const onMachines = ['EditDevice', 'SwapPlacement'].map((name) => `VirtualMachine.Config.${name}`);
+  faults({ missingPrivileges: ['Network.Assign', 'Cns.Searchable', 'StorageProfile.View', ...onMachines] });
   const tagIds = ['urn:vmomi:InventoryServiceTag:0:GLOBAL'];
   const problems = await check(vcenter, {
     domains: [domain, { ...domain, name: 'b', computeCluster: 'Untagged', tagIds }],
@@ -74,8 +80,11 @@ test('preflight passes a sound site, changes nothing, and names each fault of an
       /^warning The template rhcos: it seems to have been booted/,
       /^warning The template rhcos: its hardware is vmx-13/,
       /^refusal The template rhcos: its disk has 16 GiB, and cannot shrink to the 10 GiB of worker-0/,
+      /^refusal The user .* lacks VirtualMachine.Config.EditDevice on \/DC\/vm$/,
       /^refusal The user .* lacks Network.Assign on \/DC\/network\/VM Network/,
+      /^refusal The user .* lacks StorageProfile.View on the vCenter/,
       /^warning The user .* lacks Cns.Searchable on the vCenter/,
+      /^warning The user .* lacks VirtualMachine.Config.SwapPlacement on \/DC\/vm$/,
       /^refusal Failure domain b: attach the tag east-a, in the category openshift-zone/,
       /^warning The datastore Store: .* the thin disks can grow to 100130 GiB/,
       /^refusal \/DC\/vm\/demo-x7k2p\/demo-x7k2p-master-0: we need this name/,

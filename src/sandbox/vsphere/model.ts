@@ -23,6 +23,8 @@ export interface Entity extends Placed {
   type: EntityType;
   /** What a folder holds. */
   holds?: FolderKind;
+  /** A cluster's. Such a one can have no pool but its own. */
+  withoutDrs?: boolean;
   /** A pool's. */
   allocation?: { cpuAllocation: Allocation; memoryAllocation: Allocation; scaleDescendantsShares: string };
 }

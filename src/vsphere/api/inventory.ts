@@ -43,6 +43,13 @@ export function inventoryClient(soap: Soap, tasks: Tasks) {
       return cluster ? [...cluster.datastore, ...cluster.network] : [];
     },
 
+    /** A cluster has no pool but its own unless DRS is on. A standalone host needs no DRS for them. */
+    async takesPools(computeCluster: Ref): Promise<boolean> {
+      if (computeCluster.type !== 'ClusterComputeResource') return true;
+      const drs = 'configuration.drsConfig.enabled';
+      return (await read(soap, computeCluster, { [drs]: flag.default(false) }))?.[drs] ?? false;
+    },
+
     datastores: (datastores: Ref[]) =>
       readAll(soap, datastores, { name: text, 'summary.freeSpace': count, 'summary.accessible': flag }),
 

@@ -10,6 +10,8 @@ export interface Machine extends Entity {
   /** The BIOS UUID. A clone that is under way has none yet. */
   uuid: string | undefined;
   createdAt: string | undefined;
+  /** The name that it had when it was made, or when its files were last moved. */
+  nameOfFiles: string | undefined;
   powerState: string | undefined;
   connectionState: string | undefined;
   /** The unfinished ones. A clone is a task of its source. */
@@ -64,6 +66,7 @@ export function machinesClient(soap: Soap, tasks: Tasks) {
         ...entityShape,
         'config.uuid': text.optional(),
         'config.createDate': text.optional(),
+        'config.files.vmPathName': text.optional(),
         'runtime.powerState': text.optional(),
         'runtime.connectionState': text.optional(),
         recentTask: refs,
@@ -73,6 +76,7 @@ export function machinesClient(soap: Soap, tasks: Tasks) {
         ...{ type, id, name, parent },
         uuid: machine['config.uuid'],
         createdAt: machine['config.createDate'],
+        nameOfFiles: machine['config.files.vmPathName']?.match(/([^/]+)\.vmx$/)?.[1],
         powerState: machine['runtime.powerState'],
         connectionState: machine['runtime.connectionState'],
         tasks: unfinished.filter((task) => recentTask.some((recent) => recent.id === task.id)),

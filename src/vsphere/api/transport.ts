@@ -35,6 +35,11 @@ export interface Reply extends Pick<Dispatcher.ResponseData, 'statusCode' | 'hea
 /** What vCenter's front end answers while the service behind it restarts or is overloaded. */
 const busyStatuses = [429, 502, 503, 504];
 const mostCallsAtOnce = 8;
+/** On macOS a Go program, such as the provider, takes no authorities from a file. */
+const howToTrust =
+  process.platform === 'darwin'
+    ? "Trust its authority's certificate in the system's keychain, for Terraform, and name it as vsphere.caFile in installer.yaml."
+    : "Name its authority's certificate as vsphere.caFile in installer.yaml, or add it to the system's trust store.";
 
 /** HTTPS to one vCenter. */
 export class Transport {
@@ -87,7 +92,7 @@ export class Transport {
     return new InstallerError(ExitCode.config, `The certificate of vCenter ${server} is not trusted: ${reason}`, {
       next: /altnames/.test(reason)
         ? 'Call the vCenter by a name that its certificate has.'
-        : `Name its authority's certificate as vsphere.caFile in installer.yaml, or add it to the system's trust store. vCenter offers its own at https://${server}/certs/download.zip.`,
+        : `${howToTrust} vCenter offers its own at https://${server}/certs/download.zip.`,
     });
   }
 }

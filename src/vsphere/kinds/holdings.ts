@@ -11,6 +11,7 @@ import { clusterNames, ownNames, stageOfMachine } from '../names.js';
 import type { Placement } from '../placement.js';
 import { readTree, Tree } from '../tree.js';
 import type { Vcenter } from '../vcenter.js';
+import { withoutCopies } from './copies.js';
 
 /** What is known of a cluster. The infrastructure ID is enough; the rest adds proof. */
 export interface Scope {
@@ -117,7 +118,7 @@ export class Holdings {
       const present = (await Promise.all(listed.map(this.vcenter.inventory.entity))).flatMap((each) => each ?? []);
       const borrowed = placement.flatMap(({ borrowedFolder, borrowedPoolId }) => [borrowedFolder?.id, borrowedPoolId]);
 
-      return this.judge(present, async (each, tags) => {
+      const judged = await this.judge(present, async (each, tags) => {
         const stage = 'network';
         const parent = tree.get(each.parent?.id);
         if (borrowed.includes(each.id)) return { verdict: 'kept', reason: 'it is borrowed', stage };
@@ -134,6 +135,7 @@ export class Holdings {
         if (isInPlace) return this.byName(look, stage);
         return { verdict: 'kept', reason: `it has our name, but is at ${tree.pathOf(each)}`, stage };
       });
+      return this.remembering(judged);
     });
   }
 
@@ -151,12 +153,14 @@ export class Holdings {
         ...placement.flatMap(({ borrowedFolder }) => borrowedFolder?.id ?? []),
       ];
 
-      return this.judge(present, async (each, tags) => {
+      const withOurTag = new Set<string>();
+      const judged = await this.judge(present, async (each, tags) => {
         const named = stageOfMachine(infraId, each.name);
         const stage = named ?? 'cluster';
         const isTemplate = placement.some(({ template }) => template.id === each.id);
         if (isTemplate) return { verdict: 'kept', reason: 'it is the template', stage };
         const byTags = judgeByTags(tags, infraId, stage);
+        if (byTags?.verdict === 'ours') withOurTag.add(each.id);
         if (byTags) return byTags;
         // The Machine API tags what it makes for a MachineSet that the user has added.
         if (each.name.startsWith(`${infraId}-`) && tags.includes(clusterNames(infraId).tag)) {
@@ -168,7 +172,23 @@ export class Holdings {
           return this.recording(look, each, await this.byName(look, stage));
         return { verdict: 'kept', reason: `it has our name, but not our tag, and is at ${tree.pathOf(each)}`, stage };
       });
+      const tagged = withoutCopies(
+        judged.filter(({ id }) => withOurTag.has(id)),
+        { infraId, folderIds, inState: (each) => this.inState(each), disown: (each) => this.disown(look, each) },
+      );
+      return this.remembering([...tagged, ...judged.filter(({ id }) => !withOurTag.has(id))]);
     });
+  }
+
+  private async disown(look: Look, machine: Machine): Promise<void> {
+    const own = await this.labels(look, ownNames(this.scope.infraId).category);
+    const attached = own?.tags.filter(({ objects }) => objects.some(({ id }) => id === machine.id)) ?? [];
+    await Promise.all(attached.map(({ id }) => this.vcenter.tags.detach(id, machine)));
+  }
+
+  private remembering<T extends Judged>(all: T[]): T[] {
+    for (const { id, verdict } of all) if (verdict === 'ours') this.everOurs.add(id);
+    return all;
   }
 
   /** A clone outlives the run that asked for it. Its task does not name the new machine, which may be yet to show. */
@@ -196,7 +216,6 @@ export class Holdings {
     const tags = await this.vcenter.tags.tagsOn(entities);
     const all = entities.map(async (entity) => {
       const judged = await judgement(entity, tags.get(entity.id)?.map(({ name }) => name) ?? []);
-      if (judged?.verdict === 'ours') this.everOurs.add(entity.id);
       return judged ? [{ ...entity, ...judged }] : [];
     });
     return (await Promise.all(all)).flat();

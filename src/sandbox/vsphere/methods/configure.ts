@@ -44,6 +44,8 @@ export function privilegesFor(vm: VirtualMachine, spec: ConfigSpec): string[] {
     Memory: (spec.memoryMB ?? vm.memoryMb) !== vm.memoryMb,
     Settings: spec.flags ?? spec.tools ?? spec.bootOptions,
     AddNewDisk: onDisks('add'),
+    Rename: spec.name,
+    EditDevice: spec.deviceChange?.some(({ operation }) => operation === 'edit'),
     DiskExtend: onDisks('edit'),
     RemoveDisk: onDisks('remove'),
     AddRemoveDevice: spec.deviceChange?.some(({ device }) => device._type !== 'VirtualDisk'),

@@ -3,7 +3,7 @@ import { addFolder, addPool } from '../builders.js';
 import type { Allocation, Entity } from '../model.js';
 import { invalidArgument, notSupported, unimplemented } from '../soap/faults.js';
 import { demand, find, findEntity, type Methods, type Target } from '../soap/method.js';
-import { childrenOf, descendantsOf, isBuiltIn, type Managed, referenceTo } from '../tree.js';
+import { childrenOf, descendantsOf, enclosing, isBuiltIn, type Managed, referenceTo } from '../tree.js';
 import { requirePower } from './configure.js';
 import { isDisk } from './devices.js';
 import { freeName, requireIdle, startTask, type Work } from './tasks.js';
@@ -74,6 +74,7 @@ export const containerMethods: Methods = {
       const { tables } = context;
       const { id } = findEntity(tables, _this, 'ResourcePool');
       demand(context, _this, 'Resource.CreatePool');
+      if (tables.entities.get(enclosing(tables, id, 'ClusterComputeResource')?.id ?? '')?.withoutDrs) notSupported();
       const allocation = allocationFrom(spec);
       return referenceTo(tables.entities.put({ ...addPool(tables, id, freeName(tables, id, name)), allocation }));
     },

@@ -53,7 +53,8 @@ function configOf(tables: Tables, vm: VirtualMachine): object {
   return {
     ...{ name, version, uuid, instanceUuid, template, guestId, annotation, firmware, createDate: createdAt },
     ...{ changeVersion: createdAt, modified: '1970-01-01T00:00:00Z', guestFullName: guestId, alternateGuestName: '' },
-    files: { vmPathName: `[${tables.entities.get(vm.datastoreId)?.name}] ${name}/${name}.vmx` },
+    // A new name does not reach the files.
+    files: { vmPathName: vm.devices.find(isDisk)?.fileName.replace(/vmdk$/, 'vmx') },
     tools: { toolsUpgradePolicy: 'manual', syncTimeWithHost: false, ...options?.tools },
     flags: { ...options?.flags, diskUuidEnabled: vm.diskUuidEnabled },
     bootOptions: { efiSecureBootEnabled: false, ...options?.bootOptions },

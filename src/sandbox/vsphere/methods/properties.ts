@@ -51,6 +51,7 @@ const byType: Record<EntityType, (tables: Tables, entity: Entity) => Properties>
   ClusterComputeResource: (tables, cluster) => ({
     resourcePool: ofType(childrenOf(tables, cluster.id), 'ResourcePool')[0],
     host: ofType(childrenOf(tables, cluster.id), 'HostSystem'),
+    configuration: { drsConfig: { enabled: !cluster.withoutDrs } },
     ...reachable(tables, cluster),
   }),
   HostSystem: reachable,
