@@ -7,8 +7,10 @@ import { printMachine, select } from './support/report.js';
 const parts = {
   'start-up': costOfStartUp,
   peers: costBesidePeers,
-  small: () => costOfCommands('small'),
-  large: () => costOfCommands('large'),
+  small: () => costOfCommands('powervs', 'small'),
+  large: () => costOfCommands('powervs', 'large'),
+  'vsphere-small': () => costOfCommands('vsphere', 'small'),
+  'vsphere-large': () => costOfCommands('vsphere', 'large'),
 };
 
 const { args } = new Command('npm run bench:cost --')

@@ -28,7 +28,7 @@ const inTurn = pLimit(1);
 
 /** Set-ups and starts take turns. After its head start a run mostly waits, and the next may begin. */
 function onOwnAccount<T>(row: Row, measure: (trial: Trial, sandbox: Sandbox) => Promise<T>): Promise<T> {
-  return Trial.with(row.changes, async (trial) => {
+  return Trial.with(row, async (trial) => {
     const sandbox = await inTurn(async () => {
       await trial.holdSandbox(setUpSpeed);
       await row.setUp?.(trial);
@@ -62,8 +62,12 @@ const ours = (row: Row): Promise<Stretch[]> =>
     return breakdown({ from, to }, replay(stdout).steps);
   });
 
-const baseline = (row: Row): Promise<number> =>
-  onOwnAccount(row, async (trial, sandbox) => speed * (await secondsOf(await row.baseline(trial, sandbox))));
+async function baseline(row: Row): Promise<number | undefined> {
+  const prepare = row.baseline;
+  return (
+    prepare && onOwnAccount(row, async (trial, sandbox) => speed * (await secondsOf(await prepare(trial, sandbox))))
+  );
+}
 
 const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 const simulated = (milliseconds: number): number => Math.round((milliseconds * speed) / 1000);
@@ -98,8 +102,9 @@ printTable(
   chosen.map(({ title, floor, target }, index) => {
     const seconds = simulated(sum(measured[index]?.map(({ total }) => total) ?? []));
     const other = theirs[index];
-    const compared = other ? [Math.round(other), times(other / seconds)] : ['not run', ''];
-    return [title, sum(Object.values(floor)), target, seconds, seconds <= target ? 'yes' : 'no', ...compared];
+    const compared = other ? [Math.round(other), times(other / seconds)] : ['none', ''];
+    const isMet = target === undefined ? '' : seconds <= target ? 'yes' : 'no';
+    return [title, sum(Object.values(floor)), target ?? 'none', seconds, isMet, ...compared];
   }),
 );
 for (const [index, row] of chosen.entries()) printBreakdown(row, measured[index] ?? []);

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { parseDocument } from 'yaml';
 import { ExitCode } from '../../src/errors.js';
+import { Account } from '../../src/sandbox/account/account.js';
 import type { Sandbox } from '../../src/sandbox/host/client.js';
 import { minutes, NotYet, seconds, waitUntil } from '../../src/wait.js';
 import { print, printTable, progress } from '../support/report.js';
-import { Trial } from '../support/trial.js';
-import { addForeignResources } from './foreign.js';
+import { type Changes, change, Trial } from '../support/trial.js';
+import { crowdIbmCloud, crowdVcenter } from './foreign.js';
 import type { Usage } from './probe.js';
 
 /** One cluster's life, in order, and then a whole install in one process. */
@@ -36,7 +36,26 @@ const commands = [
   'create cluster',
 ];
 
-const large = { foreignResources: 20_000, workers: 100, workersThatFitAPool: 45, manifestBytes: 3_500_000 };
+interface Subject {
+  fixture: string;
+  settings?: Changes;
+  /** Fills the account with other people's resources. */
+  crowd(account: Account, total: number): void;
+  /** The most with which an install completes. */
+  mostWorkers?: number;
+}
+
+const subjects = {
+  // A pool takes 50 members.
+  powervs: { fixture: 'demo', crowd: crowdIbmCloud, mostWorkers: 45 },
+  vsphere: {
+    fixture: 'vsphere',
+    crowd: crowdVcenter,
+    settings: { 'vsphere.addresses.range': '192.0.2.100-192.0.2.250' },
+  },
+};
+
+const large = { foreignResources: 20_000, workers: 100, manifestBytes: 3_500_000 };
 
 async function measure(trial: Trial, sandbox: Sandbox, command: string): Promise<(string | number)[]> {
   const calls = async () => Object.values(await sandbox.requestCounts()).reduce((a, b) => a + b, 0);
@@ -70,11 +89,8 @@ async function addManifests(dir: string): Promise<void> {
   }
 }
 
-async function prepareWholeInstall(dir: string): Promise<void> {
-  const path = join(dir, 'install-config.yaml');
-  const config = parseDocument(await readFile(path, 'utf8'));
-  config.setIn(['compute', 0, 'replicas'], large.workersThatFitAPool);
-  await writeFile(path, config.toString());
+async function prepareWholeInstall(dir: string, workers: number): Promise<void> {
+  await change(join(dir, 'install-config.yaml'), { 'compute.0.replicas': workers });
   await addManifests(dir);
 }
 
@@ -88,25 +104,29 @@ async function awaitWorkers(sandbox: Sandbox, count: number): Promise<void> {
   });
 }
 
-export function costOfCommands(size: 'small' | 'large'): Promise<void> {
+export function costOfCommands(platform: keyof typeof subjects, size: 'small' | 'large'): Promise<void> {
+  const { fixture, settings, crowd, mostWorkers = large.workers }: Subject = subjects[platform];
   const workers = size === 'large' ? large.workers : 3;
-  return Trial.with({ 'compute.0.replicas': workers }, async (trial) => {
+  return Trial.with({ fixture, changes: { 'compute.0.replicas': workers } }, async (trial) => {
+    if (settings) await change(join(trial.dir, 'installer.yaml'), settings);
     if (size === 'large') {
       await trial.installer('sandbox', 'inventory');
       await trial.installer('sandbox', 'stop');
-      addForeignResources(trial.sandboxDir, large.foreignResources);
+      const account = Account.open(trial.sandboxDir, { speed: 1000 });
+      crowd(account, large.foreignResources);
+      account.close();
     }
     const sandbox = await trial.holdSandbox(1000);
     const foreign = (await sandbox.inventory()).length;
     let ignitionBytes = 0;
     const rows = [];
     for (const [index, command] of commands.entries()) {
-      // A pool takes 50 members, so the ingress of so many workers never becomes ready. Only their machines matter here.
-      if (size === 'large' && command === 'wait-for install-complete') {
+      // The ingress of so many workers never becomes ready. Only their machines matter here.
+      if (workers > mostWorkers && command === 'wait-for install-complete') {
         await awaitWorkers(sandbox, workers);
         continue;
       }
-      if (size === 'large' && command === 'create cluster') await prepareWholeInstall(trial.dir);
+      if (size === 'large' && command === 'create cluster') await prepareWholeInstall(trial.dir, mostWorkers);
       const figures = await measure(trial, sandbox, command);
       progress(`${size}: ${command}: ${figures.join(' ')}`);
       rows.push([
@@ -117,7 +137,7 @@ export function costOfCommands(size: 'small' | 'large'): Promise<void> {
       if (command === 'create ignition-configs') ignitionBytes = (await stat(join(trial.dir, 'bootstrap.ign'))).size;
     }
     print(
-      `The ${size} input: bootstrap.ign of ${(ignitionBytes / 1e6).toFixed(1)} MB, ${workers} workers, foreign resources: ${foreign}.`,
+      `The ${size} input on ${platform}: bootstrap.ign of ${(ignitionBytes / 1e6).toFixed(1)} MB, ${workers} workers, foreign resources: ${foreign}.`,
     );
     printTable(['Command', 'Seconds', 'CPU seconds', 'Peak MiB', 'Own calls', 'All calls'], rows);
   });

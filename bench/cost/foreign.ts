@@ -1,14 +1,15 @@
-import { Account } from '../../src/sandbox/account/account.js';
+import type { Account } from '../../src/sandbox/account/account.js';
 import { addGateway, addInstance, addSecurityGroup, addSubnet, addVpc } from '../../src/sandbox/account/builders.js';
 import { crn, named, vpcId } from '../../src/sandbox/account/identity.js';
+import { addFolder, addVm, newIdentity } from '../../src/sandbox/vsphere/builders.js';
+import { label } from '../../src/sandbox/vsphere/tags.js';
 
 const repeat = (count: number, add: (name: string, index: number) => unknown): void => {
   for (let index = 0; index < count; index++) add(`foreign-${index}`, index);
 };
 
-/** Fills a stopped sandbox's account with other people's resources, as far as quotas allow, up to `total`. */
-export function addForeignResources(sandboxDir: string, total: number): void {
-  const account = Account.open(sandboxDir, { speed: 1000 });
+/** Each kind as far as its quota allows, and storage for the rest. */
+export function crowdIbmCloud(account: Account, total: number): void {
   const { tables } = account;
   const resourceGroupId = tables.resourceGroups.find({ isDefault: true })?.id ?? '';
   const zoneId = tables.dnsZones.all()[0]?.id ?? '';
@@ -51,5 +52,18 @@ export function addForeignResources(sandboxDir: string, total: number): void {
   repeat(total - account.inventory().length, (name) =>
     addInstance(tables, { ...active, name, service: 'cloud-object-storage', location: 'global' }),
   );
-  account.close();
+}
+
+/** Folders of machines, and a tag on each folder, in 20 categories. */
+export function crowdVcenter({ tables }: Account, total: number): void {
+  const perFolder = 100;
+  const machineRoot = tables.entities.find({ name: 'vm', holds: 'vm' })?.id ?? '';
+  repeat(total / perFolder, (name, index) => {
+    const { id: parentId } = addFolder(tables, machineRoot, name);
+    label(tables, parentId, `category-${index % 20}`, name);
+    const first = addVm(tables, { name, parentId, devices: [] });
+    repeat(perFolder - 3, (machine) =>
+      tables.vms.put({ ...first, ...newIdentity(tables), name: `${name}-${machine}` }),
+    );
+  });
 }

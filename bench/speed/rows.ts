@@ -1,20 +1,19 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sandbox } from '../../src/sandbox/host/client.js';
-import type { Changes, Trial } from '../support/trial.js';
+import type { Start, Trial } from '../support/trial.js';
 import { baselineDestroy, baselineInstall } from './baseline.js';
 
 /** Times are simulated seconds. */
-export interface Row {
+export interface Row extends Start {
   title: string;
   /** The cloud's own operations that no order can overlap. */
   floor: Record<string, number>;
-  target: number;
-  changes: Changes;
+  target?: number;
   /** Brings the account to the starting line, unmeasured. */
   setUp?(trial: Trial): Promise<unknown>;
   command: string[];
-  baseline(trial: Trial, sandbox: Sandbox): Promise<() => Promise<void>>;
+  baseline?(trial: Trial, sandbox: Sandbox): Promise<() => Promise<void>>;
 }
 
 const workspaceGuid = '3f1c2b9e-5d47-4a60-9c18-7be2d0a4c6f5';
@@ -25,7 +24,6 @@ export const rows: Record<string, Row> = {
     title: 'New workspace',
     floor: { workspace: 180, image: 1200, ...machinesAndPools },
     target: 2300,
-    changes: {},
     command: ['create', 'cluster', '--no-wait'],
     baseline: baselineInstall,
   },
@@ -47,9 +45,22 @@ export const rows: Record<string, Row> = {
     title: '`destroy cluster`',
     floor: { machines: 90, DHCP: 120, workspace: 180 },
     target: 520,
-    changes: {},
     setUp: (trial) => trial.installer('create', 'cluster'),
     command: ['destroy', 'cluster'],
     baseline: baselineDestroy,
+  },
+  vsphere: {
+    title: 'vSphere',
+    fixture: 'vsphere',
+    // The bootstrap machine is the clone of a clone, which keeps its config out of Terraform's state.
+    floor: { 'bootstrap source': 62, 'bootstrap machine': 65 },
+    command: ['create', 'cluster', '--no-wait'],
+  },
+  'vsphere-destroy': {
+    title: 'vSphere, `destroy cluster`',
+    fixture: 'vsphere',
+    floor: { machines: 6, volumes: 5 },
+    setUp: (trial) => trial.installer('create', 'cluster'),
+    command: ['destroy', 'cluster'],
   },
 };

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -10,8 +10,20 @@ import { connectSandbox, type Sandbox, stopSandbox } from '../../src/sandbox/hos
 export const root = join(import.meta.dirname, '../../..');
 export const main = join(root, 'dist/src/cli/main.cjs');
 
-/** Fields of install-config.yaml by their dotted paths. */
+/** Fields of a YAML file by their dotted paths. */
 export type Changes = Record<string, unknown>;
+
+export async function change(path: string, changes: Changes): Promise<void> {
+  const document = parseDocument(await readFile(path, 'utf8'));
+  for (const [field, value] of Object.entries(changes)) document.setIn(field.split('.'), value);
+  await writeFile(path, document.toString());
+}
+
+/** A folder of fixtures/, with changes to its install-config.yaml. */
+export interface Start {
+  fixture?: string;
+  changes?: Changes;
+}
 
 export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -26,7 +38,7 @@ export function replay(stdout: string): Recording {
   return recording;
 }
 
-/** An install directory with the demo config and an account of its own, in a temporary folder. */
+/** An install directory with an account of its own, in a temporary folder. */
 export class Trial {
   readonly dir: string;
   readonly sandboxDir: string;
@@ -41,12 +53,10 @@ export class Trial {
   }
 
   /** The folder goes afterwards, unless there is a failure to look into. */
-  static async with<T>(changes: Changes, use: (trial: Trial) => Promise<T>): Promise<T> {
+  static async with<T>({ fixture = 'demo', changes = {} }: Start, use: (trial: Trial) => Promise<T>): Promise<T> {
     const trial = new Trial(await mkdtemp(join(tmpdir(), 'installer-bench-')));
-    const config = parseDocument(await readFile(join(root, 'fixtures/demo/install-config.yaml'), 'utf8'));
-    for (const [path, value] of Object.entries(changes)) config.setIn(path.split('.'), value);
-    await mkdir(trial.dir);
-    await writeFile(join(trial.dir, 'install-config.yaml'), config.toString());
+    await cp(join(root, 'fixtures', fixture), trial.dir, { recursive: true });
+    await change(join(trial.dir, 'install-config.yaml'), changes);
     const result = await use(trial).finally(async () => {
       for (const sandbox of trial.held) sandbox.release();
       await stopSandbox(trial.sandboxDir);

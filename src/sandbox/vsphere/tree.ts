@@ -15,8 +15,15 @@ export const childrenOf = (tables: Tables, parentId: string): Managed[] => [
   ...tables.vms.where({ parentId }),
 ];
 
-export const descendantsOf = (tables: Tables, id: string): Managed[] =>
-  childrenOf(tables, id).flatMap((child) => [child, ...descendantsOf(tables, child.id)]);
+/** All but the machines, of which there may be thousands. */
+export const entitiesBelow = (tables: Tables, parentId: string): Readonly<Entity>[] =>
+  tables.entities.where({ parentId }).flatMap((child) => [child, ...entitiesBelow(tables, child.id)]);
+
+export function descendantsOf(tables: Tables, id: string): Managed[] {
+  const entities = entitiesBelow(tables, id);
+  const parents = new Set<string | undefined>([id, ...entities.map((entity) => entity.id)]);
+  return [...entities, ...tables.vms.all().filter(({ parentId }) => parents.has(parentId))];
+}
 
 /** The object, its parent, and so on to the root folder. */
 export function lineageOf(tables: Tables, id: string | undefined): Managed[] {

@@ -3,7 +3,16 @@ import type { Entity, EntityType, FolderKind, Reference, Task } from '../model.j
 import { localized, notFound } from '../soap/faults.js';
 import { type Context, find, type View } from '../soap/method.js';
 import { isA, referenceType } from '../soap/schema.js';
-import { childrenOf, descendantsOf, enclosing, type Managed, managed, referenceTo, topFolder } from '../tree.js';
+import {
+  childrenOf,
+  descendantsOf,
+  enclosing,
+  entitiesBelow,
+  type Managed,
+  managed,
+  referenceTo,
+  topFolder,
+} from '../tree.js';
 import { machineProperties } from './machine-properties.js';
 
 /** A property that is there but undefined is unset. One that is not there is not implemented. */
@@ -25,7 +34,7 @@ const ofType = (objects: Managed[], type: Managed['type']): Reference[] =>
 
 /** Every host reaches all the datastores and networks of its datacenter. */
 function reachable(tables: Tables, { id }: Entity): Properties {
-  const nearby = descendantsOf(tables, enclosing(tables, id, 'Datacenter')?.id ?? id);
+  const nearby = entitiesBelow(tables, enclosing(tables, id, 'Datacenter')?.id ?? id);
   return { datastore: ofType(nearby, 'Datastore'), network: ofType(nearby, 'Network') };
 }
 

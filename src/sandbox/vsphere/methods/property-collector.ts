@@ -5,7 +5,7 @@ import { invalidArgument, localized, notAuthenticated, notFound, raise, unimplem
 import { type Context, find, type Methods, type Target, type View } from '../soap/method.js';
 import { type Field, fieldsOf, isA, isKnown, primitives, referenceType, valuesOf } from '../soap/schema.js';
 import { managed, referenceTo } from '../tree.js';
-import { propertiesOf } from './properties.js';
+import { type Properties, propertiesOf } from './properties.js';
 
 interface Selection {
   name?: string;
@@ -41,9 +41,8 @@ function fieldAt(type: string, path: string): Pick<Field, 'type' | 'many'> {
   );
 }
 
-function valueAt(context: Context, object: Reference, path: string): unknown {
+function valueAt(properties: Properties, object: Reference, path: string): unknown {
   const [first = '', ...rest] = path.split('.');
-  const properties = propertiesOf(context, object);
   if (!(first in properties)) unimplemented(`the property ${first} of a ${object.type}`);
   return rest.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], properties[first]);
 }
@@ -65,7 +64,7 @@ function select(context: Context, { objectSet }: Filter): Reference[] {
       const step = `${object.value} ${traversals.indexOf(traversal ?? selection)}`;
       if (!isA(object.type, type) || followed.has(step)) continue;
       followed.add(step);
-      const targets = [valueAt(context, object, path) ?? []].flat() as Reference[];
+      const targets = [valueAt(propertiesOf(context, object), object, path) ?? []].flat() as Reference[];
       for (const target of targets) visit(target, onward.skip, onward.selectSet);
     }
   }
@@ -92,8 +91,9 @@ function contentsOf(context: Context, filter: Filter): object[] {
     if (!context.isLoggedIn) {
       return [{ obj, missingSet: paths.map((path) => ({ path, fault: localized(notAuthenticated(obj)) })) }];
     }
+    const properties = propertiesOf(context, obj);
     const propSet = paths.flatMap((name) => {
-      const [field, value] = [fieldAt(obj.type, name), valueAt(context, obj, name)];
+      const [field, value] = [fieldAt(obj.type, name), valueAt(properties, obj, name)];
       return value === undefined ? [] : { name, val: field.type === 'anyType' ? value : new Typed(field, value) };
     });
     return [{ obj, propSet }];
