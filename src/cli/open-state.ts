@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { readOutline } from '../engine/outline.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import { ClusterState } from '../state/cluster-state.js';
 import { LocalStore } from '../state/local-store.js';
@@ -83,7 +84,9 @@ async function keepSandboxApart(local: Store, remote: Store, { moving }: { movin
 
 async function moveUnderLocks({ options, reporter, signal }: Invocation, local: Store, remote: Store): Promise<void> {
   const { driverOf } = await import('./platform.js');
-  const names = (await driverOf(options, local)).steps.map(({ name }) => name);
+  // The settings can give a cluster steps that the usual one lacks.
+  const steps = [...(await driverOf(options, local)).steps, ...(await readOutline(new ClusterState(local)))];
+  const names = [...new Set(steps.map(({ name }) => name))];
   const waitingFor = (what: string): void => reporter.say('debug', `Waiting for ${what}`);
   const locking = { pace: { signal, interval: (milliseconds: number) => milliseconds, waitingFor }, wait: false };
   await withLocks(local, names, locking, () => withLocks(remote, names, locking, () => move(local, remote)));

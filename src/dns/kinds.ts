@@ -3,7 +3,17 @@ import type { Attributes, Finding, Kind, Resource } from '../engine/kinds.js';
 import { Glance, type Look } from '../engine/look.js';
 import { inTheWay } from '../engine/ownership.js';
 import { allOrEveryError, ExitCode, InstallerError } from '../errors.js';
-import { type Claim, holdsOnly, idOf, ownerOf, type StagedRecord, strangersAmong, whyNotOurs } from './ownership.js';
+import type { NotYet } from '../wait.js';
+import {
+  type Claim,
+  holdsOnly,
+  idOf,
+  isAnothers,
+  ownerOf,
+  type StagedRecord,
+  strangersAmong,
+  whyNotOurs,
+} from './ownership.js';
 import type { DnsServer } from './query.js';
 import { Reader, wildcardProblem } from './reader.js';
 import { type DnsRecord, ownerRecord, type RecordType, terraformTypes } from './records.js';
@@ -14,7 +24,8 @@ export interface RecordScope extends Claim {
   wanted(): Promise<StagedRecord[]>;
   /** Those, and all that another copy of the directory could have made. */
   possible(look: Look): Promise<StagedRecord[]>;
-  remove(record: DnsRecord): Promise<void>;
+  /** Deletes the whole set, or all but the texts in `keep`. */
+  remove(record: DnsRecord, keep: string[]): Promise<NotYet | undefined>;
 }
 
 const attributesSchema = z.object({
@@ -50,7 +61,10 @@ export function dnsKinds(scope: RecordScope): Kind[] {
 
   /** Once someone else has changed a record, ours is gone: Terraform must neither correct nor delete theirs. */
   async function get(record: DnsRecord): Promise<Resource | undefined> {
-    const isOurs = holdsOnly(await now.held(record), record) && (await ownerOf(now, scope)) !== 'another';
+    const owner = await ownerOf(now, scope);
+    // An apply takes the claim of an install that lost a race out of the owner record.
+    const isIntact = (record.type === 'TXT' && owner === 'us') || holdsOnly(await now.held(record), record);
+    const isOurs = isIntact && !isAnothers(owner);
     return isOurs ? resourceOf(record) : undefined;
   }
 
@@ -61,6 +75,12 @@ export function dnsKinds(scope: RecordScope): Kind[] {
       });
     const owner = await ownerOf(now, scope);
     if (owner === 'another') throw inTheWay(resourceOf(ownerTxt), `it holds ${(await now.owners()).join(', ')}`);
+    if (owner === 'contested') {
+      const message = `Two installs have claimed ${domain} at once: ${ownerTxt.name} holds ${(await now.owners()).join(', ')}`;
+      throw new InstallerError(ExitCode.infrastructure, message, {
+        next: "Run `installer destroy cluster`, which leaves the other's claim and records. Then choose another name.",
+      });
+    }
     const wanted = await scope.wanted();
     const stage = wanted.find(({ name }) => name === planned.name)?.stage ?? ownerTxt.stage;
     // A new owner record would make ours whatever is there already.
@@ -79,16 +99,17 @@ export function dnsKinds(scope: RecordScope): Kind[] {
     // The user hears of a stranger's record only where it could be taken for ours.
     const isInOurDomain = owner === 'us' && record.type === 'A';
     if (why && !isInOurDomain && !values.includes(record.value) && !stateIds.has(id)) return [];
+    const keep = owner === 'contested' ? values.filter((value) => value !== record.value) : [];
     const finding: Finding = {
       ...resourceOf(record),
       stage: record.stage,
       verdict: why ? 'kept' : 'ours',
       reason: why ?? `it holds only ${record.value}, and ${ownerTxt.name} names this cluster`,
-      remove: () => scope.remove(record).then(() => void deleted.add(id)),
+      remove: () => scope.remove(record, keep).then((refusal) => refusal ?? void deleted.add(id)),
     };
     if (record.type !== 'TXT' || why) return [finding];
     const remember = async (): Promise<void> => {
-      wasOwner = true;
+      wasOwner = owner === 'us';
     };
     const after = [terraformTypes.A, terraformTypes.PTR];
     return [{ ...finding, reason: 'it names this cluster', after, record: remember }];

@@ -32,6 +32,8 @@ export interface Platform {
   shapesOnlyNew?(type: string, argument: string): boolean;
   /** Whether an error from the provider is worth another attempt. */
   isPassingFault(cause: string): boolean;
+  /** What to do about a lasting fault, where the provider's words do not tell. */
+  adviceFor?(cause: string): string | undefined;
 }
 
 /** One cluster, as one command works on it. */

@@ -15,6 +15,11 @@ export interface Resource {
   health: Health;
   /** The cloud's own word for its state, with the fault if it has one. */
   status?: string;
+  /**
+   * Where the provider could mistake it for another, or delete more with it than is ours. Terraform then never reads it
+   * again, and this deletes it before a replacement. `NotYet` is a refusal that may pass.
+   */
+  discard?(): Promise<NotYet | undefined>;
 }
 
 /** A resource's attributes in Terraform's terms, from a state or a plan. A plan leaves out what is not known yet. */

@@ -39,6 +39,7 @@ export interface PlanOptions {
   imports?: Map<string, string>;
   replace?: string[];
   targets?: string[] | undefined;
+  refresh?: boolean;
 }
 
 export interface Plan {
@@ -76,10 +77,10 @@ export class Root {
     );
   }
 
-  async plan({ imports = new Map(), replace = [], targets = [] }: PlanOptions = {}): Promise<Plan> {
+  async plan({ imports = new Map(), replace = [], targets = [], refresh = true }: PlanOptions = {}): Promise<Plan> {
     const blocks = [...imports].map(([to, id]) => ({ to, id: id.replace(/([$%])\{/g, '$1$1{') }));
     await this.write('imports.tf.json', blocks.length ? { import: blocks } : {});
-    const args = [...flags('replace', replace), ...flags('target', targets)];
+    const args = [...flags('replace', replace), ...flags('target', targets), ...(refresh ? [] : ['-refresh=false'])];
     const { exitCode } = await this.run(['plan', '-json', '-detailed-exitcode', `-out=${planFile}`, ...args], {
       accept: 2,
     });

@@ -1,3 +1,4 @@
+import { dnsAdviceFor, isPassingDnsFault } from '../../src/dns/provider.js';
 import type { Platform } from '../../src/engine/installation.js';
 import { readValues } from '../../src/engine/values.js';
 import { isPassingFault } from '../../src/vsphere/provider.js';
@@ -43,7 +44,8 @@ export function vsphere(session: Session): Platform {
     followsInputs: (type) => type === 'vsphere_tag',
     shapesOnlyNew: (type, argument) =>
       argument === 'tags' || (type === 'vsphere_virtual_machine' && !fixedInMachine.includes(argument)),
-    isPassingFault,
+    isPassingFault: (cause) => isPassingFault(cause) || isPassingDnsFault(cause),
+    adviceFor: dnsAdviceFor,
   };
   return platform;
 }

@@ -1,4 +1,5 @@
 import type { Session } from './declare.js';
+import { failureDomainOf } from './machines.js';
 import { previewNetwork } from './network/index.js';
 import { clusterOf } from './tasks/assets.js';
 import { placementOf } from './tasks/placement.js';
@@ -13,5 +14,8 @@ export async function preview(session: Session): Promise<Partial<Values>> {
     previewNetwork(session),
   ]);
   const expected = { infraId: `${config.name}-xxxxx`, domain: config.domain };
-  return { ...network, placement, cluster: clusterOf(facts ?? expected, session) };
+  const cluster = clusterOf(facts ?? expected, session);
+  // The provider looks for a clone's source when it plans. Ours is made anew if it is gone, and is like the template.
+  const source = failureDomainOf(placement, cluster.controlPlane, 0).template.uuid;
+  return { ...network, placement, cluster, bootstrap_source_uuid: source };
 }

@@ -9,8 +9,8 @@ import { placement } from './tasks/placement.js';
 const site = ['cluster', 'placement'] as const;
 const containers = ['tag_ids', 'resource_pool_ids'] as const;
 
-/** Once it has imported a node, the provider takes the cluster's volumes for the node's own disks, and deletes them. */
-const holdsVolumes = { leftToSweep: true };
+/** The provider would delete a machine with each disk that it had when it was imported, or delete its replica. */
+const ofMachines = { leftToSweep: true };
 
 const network = stack({
   name: 'network',
@@ -27,6 +27,7 @@ const bootstrap = stack({
   stage: 'bootstrap',
   description: 'The bootstrap machine',
   afterBootstrap: 'removed',
+  ...ofMachines,
   shapedBy: [...site, 'addresses'],
   variables: [...containers, 'bootstrap_source_uuid'],
   after: ['bootstrap_record'],
@@ -38,6 +39,7 @@ const loadBalancers = stack({
   name: 'load-balancers',
   stage: 'post-bootstrap',
   description: 'The HAProxy machine',
+  ...ofMachines,
   shapedBy: [...site, 'addresses', 'balancer_setup'],
   variables: [...containers],
   after: ['node_records'],
@@ -50,7 +52,7 @@ const controlPlane = stack({
   stage: 'cluster',
   description: 'The control plane machines',
   afterBootstrap: 'handed-over',
-  ...holdsVolumes,
+  ...ofMachines,
   shapedBy: [...site, 'addresses'],
   variables: [...containers, 'master_ignition'],
   after: ['node_records'],
@@ -63,7 +65,7 @@ const workers = stack({
   name: 'workers',
   stage: 'cluster',
   description: 'The workers',
-  ...holdsVolumes,
+  ...ofMachines,
   shapedBy: [...site, 'worker_addresses'],
   variables: [...containers, 'worker_ignition'],
   after: ['node_records'],

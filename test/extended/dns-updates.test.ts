@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
@@ -8,6 +8,7 @@ import { kindsOf } from '../../dist/src/engine/stack/states.js';
 import { survey } from '../../dist/src/engine/survey.js';
 import { destroyBootstrap, destroyEverything, sweepClean } from '../../dist/src/engine/teardown.js';
 import { networkKinds } from '../../dist/stages/vsphere/network/index.js';
+import { engineWith, eventually } from '../recovery/support.js';
 import { startBind } from '../support/bind.js';
 import { newFolder } from '../support/install-dir.js';
 import { networkBench, newState } from '../support/network-bench.js';
@@ -133,4 +134,39 @@ test('what is in the way of the records is refused before any is made', async ()
 
   await stop();
   expect(await bench(state).preflight()).toContain('refusal vsphere.dns.server: The DNS server 192.0.2.53 does not');
+});
+
+test('of two installs that race for a domain one goes on, and a wrong secret is named', async () => {
+  const { bench, held, update } = await site();
+  const [state, late] = [await newState(), await newState('lab-other')];
+  const claims = ['installer.resource-owner:lab-abcde', 'installer.resource-owner:lab-other'];
+
+  const wrong = bench(state, { dnsKeySecret: () => Buffer.from('wrong').toString('base64') });
+  await expect(wrong.create()).rejects.toMatchObject({ next: expect.stringContaining('DNS_UPDATE_KEYSECRET') });
+
+  // The loser has made its plan when the winner starts.
+  const engine = engineWith('touch "$HERE/planned"; until [ -f "$HERE/go" ]; do sleep 0.05; done');
+  const loser = bench(late);
+  const terraform = await loser.installation.terraform();
+  loser.installation.terraform = async () => ({ ...terraform, path: engine.path });
+  const losing = loser.create().catch((error) => error);
+  await eventually(() => engine.has('planned')).toBe(true);
+  const winner = bench(state);
+  await winner.create().finally(() => writeFileSync(engine.file('go'), ''));
+  expect((await losing).message).toContain('Two installs have claimed lab.example.com at once');
+  expect(await held(owner, 'TXT')).toEqual(claims);
+  expect((await survey(await kindsOf(winner.installation))).kept).toEqual([]);
+
+  await destroyEverything(loser.installation, async () => undefined);
+  expect(await held(owner, 'TXT')).toEqual(claims.slice(0, 1));
+  expect(await held('api.lab.example.com')).toEqual(['192.0.2.10']);
+
+  // The winner need not wait for that.
+  await update(`add ${owner} 60 TXT "${claims[1]}"`);
+  await winner.create();
+  expect(await held(owner, 'TXT')).toEqual(claims.slice(0, 1));
+
+  await expect(destroyEverything(wrong.installation, async () => undefined)).rejects.toThrow('DNS_UPDATE_KEYSECRET');
+  await destroyEverything(winner.installation, async () => undefined);
+  expect(await held(owner, 'TXT')).toEqual([]);
 });

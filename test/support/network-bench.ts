@@ -4,6 +4,7 @@ import { parse, stringify } from 'yaml';
 import * as z from 'zod';
 import { parseInstallConfig } from '../../dist/src/config/install-config.js';
 import { parseSettings } from '../../dist/src/config/settings.js';
+import { dnsAdviceFor, isPassingDnsFault } from '../../dist/src/dns/provider.js';
 import { runJobs } from '../../dist/src/engine/run.js';
 import { lifecyclesFor, schedule } from '../../dist/src/engine/schedule.js';
 import { runChecks } from '../../dist/src/preflight.js';
@@ -72,7 +73,8 @@ export function networkBench(state, { vsphere = {}, config: changes = {}, worker
     afterDestroy: network.afterDestroy(session),
     isIrreplaceable: () => false,
     followsInputs: () => false,
-    isPassingFault: () => false,
+    isPassingFault: isPassingDnsFault,
+    adviceFor: dnsAdviceFor,
   };
   const { terraform, pacing } = session;
   const installation = { state, platform, userTags: [], terraform, pacing, emit: (event) => events.push(event) };

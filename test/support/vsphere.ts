@@ -1,5 +1,5 @@
 import { parse, stringify } from 'yaml';
-import { Account } from '../../dist/src/sandbox/account/account.js';
+import { inTables } from './account.js';
 import { InstallDir } from './install-dir.js';
 
 /** The vSphere sample. `config` sets fields by their dotted paths, and `vsphere` replaces those of installer.yaml. */
@@ -23,13 +23,4 @@ export const machinesIn = async (dir) =>
 /** The cluster's A records, without its domain. */
 export const recordsIn = async (dir) => without(await dir.names('dns_a_record_set'), /\.lab\.example\.com$/).sort();
 
-/** Reads or changes the site behind the installer's back. The sandbox is its only writer, and so is stopped first. */
-export async function inSite(dir, use) {
-  await dir.stop();
-  const account = Account.open(dir.sandboxDir, { speed: 1000 });
-  try {
-    return use(account.tables);
-  } finally {
-    account.close();
-  }
-}
+export const inSite = (dir, use) => inTables(dir.sandboxDir, use);

@@ -46,6 +46,8 @@ export interface AdoptingPlan extends Plan {
   /** The addresses whose resources are gone. */
   gone: string[];
   imports: Map<string, string>;
+  /** What exists, by address, whether the state has it or not. */
+  present: Map<string, Resource>;
   /** The addresses whose resources are still being made or deleted. A look that waits finds none. */
   underWay: string[];
 }
@@ -64,6 +66,7 @@ export async function planWithAdoption(
   const gone = goneAmong(sightings);
   await root.forget(gone);
   const failed: string[] = [];
+  const present = new Map(sightings.flatMap(({ entry, resource }) => (resource ? [[entry.address, resource]] : [])));
   for (const { entry, resource } of sightings) {
     if (resource?.health === 'failed') failed.push(entry.address);
     else if (resource && entry.tainted) await root.untaint(entry.address);
@@ -74,19 +77,21 @@ export async function planWithAdoption(
   const underWay = new Set(
     sightings.filter(({ resource }) => resource?.health === 'deleting').map(({ entry }) => entry.address),
   );
+  const refresh = ![...present.values()].some(({ discard }) => discard);
   for (;;) {
-    const plan = await root.plan({ imports, replace: [...failed, ...replace], targets });
+    const plan = await root.plan({ imports, replace: [...failed, ...replace], targets, refresh });
     const known = imports.size;
     const additions = plan.changes.filter(({ action }) => action === 'add');
     await Promise.all(
       additions.map(async ({ address, type, planned }) => {
         const resource = await look(() => kindFor(kinds, type).match(planned));
+        if (resource) present.set(address, resource);
         // What is pending may have no ID of its own yet, as an image has only its job's.
         if (resource?.health === 'pending') underWay.add(address);
         else if (resource && resource.health !== 'deleting') imports.set(address, resource.importId ?? resource.id);
         if (resource?.health === 'failed') failed.push(address);
       }),
     );
-    if (imports.size === known) return { ...plan, failed, gone, imports, underWay: [...underWay] };
+    if (imports.size === known) return { ...plan, failed, gone, imports, present, underWay: [...underWay] };
   }
 }

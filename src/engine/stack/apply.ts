@@ -10,6 +10,7 @@ import { checkedOutputs, withSecretsHashed } from '../values.js';
 import { atOnce, onceSettled, planWithAdoption, sight } from './adoption.js';
 import { withAttempts } from './attempts.js';
 import { type Desired, desiredOf } from './desired.js';
+import { discardReplaced } from './discard.js';
 import { withRoot } from './open.js';
 import { retag } from './retag.js';
 import { kindsOf, readState } from './states.js';
@@ -89,6 +90,10 @@ async function applyOnce(
     },
     tags: [...new Set([...tags.earlier, ...tags.wanted])],
   });
+  const discarded = await discardReplaced(installation, stack, root, plan, pace);
+  if (discarded.length) {
+    plan = await planReplacing(ignored.map(({ address }) => address).filter((each) => !discarded.includes(each)));
+  }
   await root.apply();
   // What a stack has just prepared for itself is no news.
   const action = stack.prepare ? 'created' : 'adopted';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ProgramError } from '../../errors.js';
+import { InstallerError, ProgramError } from '../../errors.js';
 import { addressesIn } from '../../terraform/formats.js';
 import { type Pace, seconds } from '../../wait.js';
 import type { Installation } from '../installation.js';
@@ -32,7 +32,10 @@ export async function withAttempts<T>(
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof ProgramError && (await isWorthRepeating(error)))) throw error;
+      if (!(error instanceof ProgramError)) throw error;
+      const next = platform.adviceFor?.(error.message);
+      if (next) throw new InstallerError(error.exitCode, error.message, { next });
+      if (!(await isWorthRepeating(error))) throw error;
       emit({ type: 'message', level: 'warn', step: step.name, message: `trying again after: ${error.message}` });
       await sleep(pace.interval(pauseMs), undefined, { signal: pace.signal });
     }

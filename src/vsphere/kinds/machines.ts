@@ -1,8 +1,10 @@
-import { type Finding, type Kind, type Resource, text } from '../../engine/kinds.js';
+import { type Attributes, type Finding, type Kind, type Resource, text } from '../../engine/kinds.js';
 import { ownersIn } from '../../engine/tags.js';
+import { ExitCode, InstallerError } from '../../errors.js';
 import { type Machine, machineRef } from '../api/machines.js';
 import { activityOf, hasBooted, removeMachine } from '../machines.js';
 import { fromPattern } from '../names.js';
+import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
 import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.js';
 
@@ -36,28 +38,61 @@ export function machineRow(holdings: Holdings): Kind {
     return { ...resource, health: 'failed', status };
   }
 
+  async function inStack(machine: Machine): Promise<Resource> {
+    const discard = removal(async () => {
+      const [now] = await machines.read([machine]);
+      return now && removeMachine(vcenter, now);
+    });
+    return { ...(await examined(machine)), discard };
+  }
+
+  /** The machine that has this name in this folder. */
+  async function inPlace(attributes: Attributes, tree: Tree): Promise<Machine | undefined> {
+    const name = text(attributes, 'name');
+    const pool = tree.get(text(attributes, 'resource_pool_id'));
+    const folder = pool && tree.machineFolder(tree.datacenterOf(pool), fromPattern(text(attributes, 'folder') ?? ''));
+    const found = name && folder && (await inventory.child(folder, name));
+    return found && found.type === 'VirtualMachine' ? (await machines.read([found]))[0] : undefined;
+  }
+
+  const withUuid = async (uuid: string): Promise<Machine[]> => machines.read(await machines.withUuid(uuid));
+
   return {
     type: kinds.VirtualMachine,
 
+    /** By MoID, since a replica has its original's UUID. A state that lacks the right one gets it by an import. */
     async get(state) {
       const uuid = String(state.id);
       const moid = text(state, 'moid');
-      const [known] = moid ? await machines.read([machineRef(moid)]) : [];
-      if (known && (known.uuid ?? uuid) === uuid) return examined(known);
-      // A machine that is registered anew keeps its UUID and its name.
-      const others = await machines.read(await machines.withUuid(uuid));
-      const same = others.find(({ name }) => !moid || name === state.name);
-      return same && examined(same);
+      if (!moid) return undefined;
+      const [known] = await machines.read([machineRef(moid)]);
+      if (known && (known.uuid ?? uuid) === uuid) return inStack(known);
+
+      // A machine that is registered anew keeps its UUID and its name, and a second one would have its address.
+      const namesake = (await withUuid(uuid)).find(({ name }) => name === state.name);
+      if (!namesake) return undefined;
+      const tree = await holdings.places();
+      if (await inPlace(state, tree)) return undefined;
+      const message = `${namesake.name} is gone from its folder, and ${tree.pathOf(namesake)} has its name and its UUID`;
+      throw new InstallerError(ExitCode.infrastructure, message, {
+        next: 'If that is the same machine, move it back. If it is a copy, rename it. Then run the command again.',
+      });
     },
 
     async match(planned) {
       const tree = await holdings.places();
-      const name = text(planned, 'name');
-      const pool = tree.get(text(planned, 'resource_pool_id'));
-      const folder = pool && tree.machineFolder(tree.datacenterOf(pool), fromPattern(text(planned, 'folder') ?? ''));
-      const found = name && folder && (await inventory.child(folder, name));
-      const [machine] = found && found.type === 'VirtualMachine' ? await machines.read([found]) : [];
-      return machine && adopt(holdings, machine, { ...(await examined(machine)), importId: importPath(tree, machine) });
+      const machine = await inPlace(planned, tree);
+      if (!machine) return undefined;
+      const resource = await adopt(holdings, machine, {
+        ...(await inStack(machine)),
+        importId: importPath(tree, machine),
+      });
+      const twin = machine.uuid && (await withUuid(machine.uuid)).find(({ id }) => id !== machine.id);
+      if (!twin) return resource;
+      const message = `${machine.name} has the same BIOS UUID as ${tree.pathOf(twin)}, so Terraform could import either`;
+      throw new InstallerError(ExitCode.infrastructure, message, {
+        next: "Take the copy out of vCenter's inventory, and run the command again. It can come back afterwards.",
+      });
     },
 
     async find(look) {

@@ -47,7 +47,10 @@ export async function checkDns(session: Session, { planned }: Work): Promise<Pro
   const reader = new Reader(server, domain, new Look());
   const claim = { infraId, domain, stateIds: new Set<string>() };
   if (await reader.hasWildcard()) problems.push(refusal('baseDomain', `${wildcardProblem(domain)}. Remove it`));
-  if ((await ownerOf(reader, claim)) === 'another') {
+  const owner = await ownerOf(reader, claim);
+  // The states tell who has won, and so the apply does.
+  if (owner === 'contested') return problems;
+  if (owner === 'another') {
     const problem = `${domain} belongs to ${(await reader.owners()).join(', ')}`;
     return [
       ...problems,
