@@ -4,7 +4,8 @@ import type { Cluster } from '../values.js';
 
 /** The user and the password come from the environment. */
 export function vsphereProvider(stack: TerraformStack, { server, insecure }: Cluster): VsphereProvider {
-  return new VsphereProvider(stack, 'vsphere', { vsphereServer: server, allowUnverifiedSsl: insecure });
+  // By default the provider deletes a clone whose disk takes over five minutes to grow, as a zeroed one does.
+  return new VsphereProvider(stack, 'vsphere', { vsphereServer: server, allowUnverifiedSsl: insecure, apiTimeout: 60 });
 }
 
 /** A user's text, kept from being read as a template by Terraform or as a token by CDKTF. */
