@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ExitCode, InstallerError, listed, messageOf, together } from '../errors.js';
-import { withLock } from '../state/locks.js';
+import { clearDeadLocks, withLock } from '../state/locks.js';
 import type { Pace } from '../wait.js';
 import { asActivity } from './activity.js';
 import type { StepResult } from './events.js';
@@ -50,6 +50,7 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
   signal.throwIfAborted();
   const [first, ...rest] = failures;
   if (first) throw together([first, ...rest]);
+  await clearDeadLocks(installation.state.store, { ...installation.pacing, waitingFor: () => undefined });
 }
 
 export function inStep({ name, stage }: Step, error: unknown): InstallerError {

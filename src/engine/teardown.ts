@@ -9,7 +9,7 @@ import type { Installation } from './installation.js';
 import { type Kind, mention } from './kinds.js';
 import { destroyPart, destroyStack } from './stack/destroy.js';
 import { kindsOf } from './stack/states.js';
-import { isStack, type Stack } from './steps.js';
+import { isStack, type Stack, type Step } from './steps.js';
 import { survey } from './survey.js';
 import { type SweepOptions, sweep } from './sweep.js';
 
@@ -104,9 +104,17 @@ async function tidyUp(installation: Installation, what: 'bootstrap' | 'cluster')
 }
 
 /** Terraform destroys what the states hold. A sweep then removes what they do not, and checks. */
-export async function destroyStage(installation: Installation, stage: string): Promise<void> {
-  const { state, platform } = installation;
+export function destroyStage(installation: Installation, stage: string): Promise<void> {
+  const { state, platform, pacing } = installation;
   const steps = platform.steps.filter((step) => step.stage === stage);
+  // A killed run's Terraform may still be making what the sweep is to find.
+  const swept = steps.filter(isStack).flatMap(({ name, leftToSweep }) => (leftToSweep ? [name] : []));
+  const locking = { pace: { ...pacing, waitingFor: () => undefined }, wait: false };
+  return withLocks(state.store, swept, locking, () => destroySteps(installation, stage, steps));
+}
+
+async function destroySteps(installation: Installation, stage: string, steps: Step[]): Promise<void> {
+  const { state } = installation;
   const kinds = await kindsOf(installation);
 
   // Terraform would delete a container with all that is in it, whoever's that is.

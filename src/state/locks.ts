@@ -66,10 +66,7 @@ async function tryToTake(store: Store, name: string, taker: Holder, options: Loc
   const life = holder ? lifeOf(holder) : 'dead';
 
   if (!holder || life === 'dead') {
-    // Of several processes that find the same dead holder, one alone may clear its lock.
-    await withLock(store, `${name}.clearing`, { ...options, wait: true }, async () => {
-      if ((await store.read(keyOf(name)))?.equals(content)) await store.remove(keyOf(name));
-    });
+    await clear(store, name, content, options.pace);
     return tryToTake(store, name, taker, options);
   }
   if (options.wait || life === 'orphan') return new NotYet(`the lock on ${name}, held by ${describeHolder(holder)}`);
@@ -79,6 +76,22 @@ async function tryToTake(store: Store, name: string, taker: Holder, options: Loc
         ? 'Wait for that run to end. If it is dead, run `installer unlock`.'
         : 'Wait for that run to end.',
   });
+}
+
+/** Of several processes that find the same dead holder, one alone may clear its lock. */
+function clear(store: Store, name: string, content: Buffer, pace: Pace): Promise<void> {
+  return withLock(store, `${name}.clearing`, { pace, wait: true }, async () => {
+    if ((await store.read(keyOf(name)))?.equals(content)) await store.remove(keyOf(name));
+  });
+}
+
+/** A killed run may have held the lock of a step that never runs again. */
+export async function clearDeadLocks(store: Store, pace: Pace): Promise<void> {
+  for (const { name } of await listLocks(store)) {
+    const content = await store.read(keyOf(name));
+    const holder = content && parseJson(content, holderSchema);
+    if (content && holder && lifeOf(holder) === 'dead') await clear(store, name, content, pace);
+  }
 }
 
 export async function listLocks(store: Store): Promise<{ name: string; holder: Holder }[]> {

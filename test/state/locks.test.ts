@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { lifeOf } from '../../src/state/holder.js';
 import { LocalStore } from '../../src/state/local-store.js';
-import { listLocks, withLock, withLocks } from '../../src/state/locks.js';
+import { clearDeadLocks, listLocks, withLock, withLocks } from '../../src/state/locks.js';
 import { newFolder } from '../support/install-dir.js';
 
 const pace = { signal: new AbortController().signal, interval: () => 5, waitingFor: () => undefined };
@@ -53,6 +53,20 @@ test("a dead holder's lock clears itself, and those who find it take turns", asy
   };
   expect(await Promise.all([1, 2, 3, 4].map(() => take(store, work, { wait: true })))).toEqual([1, 1, 1, 1]);
   expect(await store.list('locks')).toEqual([]);
+});
+
+test('only the locks of dead holders are cleared unasked', async () => {
+  const store = await lockedBy({ pid: deadPid });
+  const { pid } = running();
+  const others = {
+    alive: { pid },
+    elsewhere: { pid: deadPid, host: 'another' },
+    orphan: { pid: deadPid, terraformPid: pid },
+  };
+  for (const [name, fields] of Object.entries(others))
+    await store.write(`locks/${name}.json`, JSON.stringify(holder(fields)));
+  await clearDeadLocks(store, pace);
+  expect((await listLocks(store)).map(({ name }) => name).sort()).toEqual(Object.keys(others));
 });
 
 test("the lock lasts as long as a dead holder's Terraform", async () => {

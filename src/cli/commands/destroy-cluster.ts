@@ -11,6 +11,7 @@ import { readIfPresent } from '../../files.js';
 import { once } from '../../once.js';
 import { metadataFile } from '../../openshift/layout.js';
 import type { ClusterState } from '../../state/cluster-state.js';
+import { clearDeadLocks } from '../../state/locks.js';
 import { confirm } from '../confirm.js';
 import { clearDirectory, infraIdInMetadata } from '../directory.js';
 import type { Invocation } from '../invocation.js';
@@ -29,7 +30,7 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
   const stages = selectedStages(options);
   if (options.infraId !== undefined) assertInfraId(options.infraId);
   const state = await openState(invocation, { writes: !options.dryRun });
-  if (!options.dryRun) await finishClearing(state);
+  if (!options.dryRun) await finishClearing(invocation, state);
   const identity = await state.identity();
   if (!identity || (options.infraId ?? identity.infraId) !== identity.infraId)
     return destroyWithoutState(invocation, state, stages);
@@ -57,7 +58,8 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
 }
 
 /** A destroy that was killed as it emptied the state has left too little to open, and too much to create anew. */
-async function finishClearing(state: ClusterState): Promise<void> {
+async function finishClearing({ signal }: Invocation, state: ClusterState): Promise<void> {
+  await clearDeadLocks(state.store, { signal, interval: (milliseconds) => milliseconds, waitingFor: () => undefined });
   const last = (await state.store.read(lastDestroyedKey))?.toString();
   if (!last || !(await state.has('destroying'))) return;
   if (((await state.identity())?.infraId ?? last) === last) await state.clear();
