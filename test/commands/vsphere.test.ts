@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandboxSecrets } from '../../dist/src/sandbox/vsphere/access.js';
 import { contentsOf, leaks, recordingEngine } from '../support/leaks.js';
@@ -57,8 +58,16 @@ test('a cluster on vSphere is installed, left alone, given a worker and destroye
   expect((await run('create cluster')).stderr).not.toMatch(/: applied/);
   expect(await dir.inventory()).toEqual(installed);
 
+  // As after a change of the cluster's authority, there is a new worker.ign. The other files stay as they were.
+  const pointer = ` ${atob(JSON.parse(dir.read('state/assets/ignition.json'))['worker.ign'])}`;
+  for (const name of ['master.ign', 'worker.ign']) dir.write(name, pointer);
+  expect((await run('create cluster', 3)).stderr).toContain('master.ign changed after machines were given it');
+  rmSync(dir.file('master.ign'));
   dir.editConfig({ 'compute.0.replicas': 3 });
   const { stderr } = await run('create cluster');
+  expect(dir.read('state/stacks/workers/terraform.tfstate')).toSatisfy((text) =>
+    [...text.matchAll(/config\.data": ?"(\S+)"/g)].some(([, data]) => atob(data).includes(btoa(pointer))),
+  );
   expect(stderr.match(/[\w-]+(?=: applied)/g)).toEqual(['node-records', 'workers']);
   expect(stderr).toMatch(/[Aa]pproved .*worker-2\.lab\.example\.com/);
   expect(await machinesIn(dir)).toEqual(['balancer', ...nodes, 'worker-2']);
