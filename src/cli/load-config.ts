@@ -62,6 +62,14 @@ export async function findConfig(
   const changed = differingFields(view(config), view(users.config), []);
   const addsWorkers = config.compute.replicas > fixed.config.compute.replicas;
   if (changed.length === 0) return amended ? { ...users, config, amendment: { addsWorkers } } : fixed;
+  if (amended && users.config.compute.replicas < config.compute.replicas) {
+    const { replicas } = config.compute;
+    throw new InstallerError(
+      ExitCode.config,
+      `${path} lowers the number of workers from ${replicas} to ${users.config.compute.replicas}. Once the manifests exist, workers can only be added.`,
+      { next: `Set the replicas of compute back to ${replicas}, or start again with \`installer destroy cluster\`.` },
+    );
+  }
   throw new InstallerError(
     ExitCode.config,
     listed(`${path} has changed since the manifests were made, and they would ignore:`, changed),

@@ -1,7 +1,7 @@
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import { isExternal, ownStages } from './external.js';
 import type { Installation } from './installation.js';
-import { isStack, type Stage, type Step } from './steps.js';
+import { isStack, type Stage, type Step, type Task, type Values } from './steps.js';
 import { producersOf } from './values.js';
 
 export type Lifecycle = 'sync' | 'validate' | 'warn' | 'ignore';
@@ -75,6 +75,10 @@ export async function schedule(installation: Installation, request: Request): Pr
   }
   if (missing.size) throw missingStages(platform.stages.filter(({ name }) => missing.has(name)));
 
+  const synced = [...jobs].filter(([, { lifecycle }]) => lifecycle === 'sync').map(([step]) => step);
+  for (const [step, record] of records)
+    if (!isStack(step) && !jobs.has(step) && record?.outputs) refuseOutdated(step, record.outputs, synced);
+
   for (const step of live) {
     const isStirred = producersOf(platform, step.follows).some((producer) => jobs.has(producer));
     if (isStirred && !jobs.has(step) && !frozen.includes(step.stage ?? ''))
@@ -100,6 +104,16 @@ function predecessors({ platform }: Installation, job: Omit<Job, 'after'>, jobs:
     !isExternal(job.step) &&
     (isExternal(step) ? isStack(job.step) : lifecycle !== 'sync' && needs.includes(step.stage ?? ''));
   return jobs.filter((other) => producers.includes(other.step) || isGate(other)).map(({ step }) => step);
+}
+
+/** Built from the old value, a stack would be unchanged, and the command would seem to have done what was asked. */
+function refuseOutdated(task: Task, outputs: Values, synced: Step[]): void {
+  const reasons = task.outdated?.(outputs) ?? {};
+  const reason = synced.flatMap(({ inputs }) => inputs.flatMap((name) => reasons[name] ?? []))[0];
+  if (!reason) return;
+  throw new InstallerError(ExitCode.infrastructure, `Stage ${task.stage} is out of date: ${reason}.`, {
+    next: `Run \`installer create cluster --stage ${task.stage}\`, and then this command again.`,
+  });
 }
 
 function missingStages(stages: Stage[]): InstallerError {

@@ -43,6 +43,8 @@ export interface Task extends StepBase {
    * in `<stack>.json`.
    */
   byHand?(known: Values): string[];
+  /** Of its recorded outputs, those that the user's files have since overtaken, each with the reason. Makes no call. */
+  outdated?(outputs: Values): Partial<Record<string, string>>;
   run(inputs: Values, pace: Pace): Promise<Values>;
 }
 
@@ -90,6 +92,7 @@ export function stepsOver<V extends object, Session>() {
       stage?: string;
       always?: boolean;
       byHand?(known: NoInfer<Partial<Pick<V, I>>>): string[];
+      outdated?(outputs: NoInfer<Pick<V, O>>, session: Session): NoInfer<Partial<Record<O, string>>>;
       inputs: I[];
       outputs: O[];
       run(inputs: NoInfer<Pick<V, I>>, session: Session, pace: Pace): Promise<NoInfer<Pick<V, O>>>;
@@ -100,6 +103,7 @@ export function stepsOver<V extends object, Session>() {
       kind: 'task',
       follows: [],
       byHand: (known) => definition.byHand?.(known as Partial<Pick<V, I>>) ?? [],
+      outdated: (outputs) => definition.outdated?.(outputs as Pick<V, O>, session) ?? {},
       run: (inputs, pace) => definition.run(inputs as Pick<V, I>, session, pace),
     });
   }

@@ -4,14 +4,25 @@ import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
 import type { Session } from './declare.js';
 import { machinesOf } from './machines.js';
 import { listedAddresses } from './network/addresses.js';
+import { workerLabel } from './network/hosts.js';
 import { networkChecks } from './network/index.js';
 import { domainsInUse } from './tasks/placement.js';
+
+/** Those beyond the number that was last applied. */
+async function addedWorkers({ state, config }: Session): Promise<string[]> {
+  const built = (await state.record('workers'))?.outputs?.worker_ids;
+  if (!Array.isArray(built)) return [];
+  return Array.from({ length: config.compute.replicas }, (_, index) => workerLabel(index)).slice(built.length);
+}
 
 export async function accountProblemsOf(session: Session, work: Work, skipped: readonly string[]): Promise<Problem[]> {
   const { config, settings, assets } = session;
   const vcenter = await session.vcenter();
   const [facts] = await Promise.all([assets.peekFacts(), vcenter.login()]);
-  const planned = machinesOf(session).filter(({ stack }) => work.planned.includes(stack));
+  const added = await addedWorkers(session);
+  const planned = machinesOf(session).filter(
+    ({ stack, label }) => work.planned.includes(stack) || added.includes(label),
+  );
   const listed = listedAddresses(session);
   const { diskType } = config.platform;
   const plans = {

@@ -40,7 +40,7 @@ test('after the manifests, only what the platform lets change is taken from the 
   expect(await load(true)).toMatchObject({ config: { compute: { replicas: 3 } }, amendment: { addsWorkers: true } });
 
   dir.editConfig({ 'compute.0.replicas': 1 });
-  await expect(load(true)).rejects.toThrow(/compute\.0\.replicas|workers/);
+  await expect(load(true)).rejects.toThrow('lowers the number of workers from 2 to 1');
   expect((await load(false)).config.compute.replicas).toBe(2);
 
   dir.editConfig({ 'compute.0.replicas': 2, baseDomain: 'other.example.com' });

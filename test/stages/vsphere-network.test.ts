@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { lifecyclesFor, schedule } from '../../dist/src/engine/schedule.js';
+import { stages } from '../../dist/stages/stages.js';
 import { balancerAdditions } from '../../dist/stages/vsphere/balancer/ignition.js';
 import { balancerOf } from '../../dist/stages/vsphere/balancer/plan.js';
 import { balancerSetup } from '../../dist/stages/vsphere/balancer/setup.js';
 import { foreseeAddresses } from '../../dist/stages/vsphere/network/addresses.js';
 import { byLabel } from '../../dist/stages/vsphere/network/hosts.js';
 import { checkNetworkAccess, withNetworkEnvironment } from '../../dist/stages/vsphere/network/index.js';
+import { stepsOf } from '../../dist/stages/vsphere/steps.js';
 import { networkBench, newState } from '../support/network-bench.js';
 
 const at = (host) => `192.0.2.${host}`;
@@ -58,6 +61,26 @@ describe('addresses', () => {
     const { session } = networkBench(state, { vsphere: { dns: 'external' } });
     await expect(checkNetworkAccess(session)).rejects.toThrow('the cluster has records that we made');
   });
+});
+
+test('more workers are not built, or passed over in silence, until the network stage has their addresses', async () => {
+  const state = await newState();
+  const outputs = { ...(await addressesFor(state, {})), cluster: {}, placement: [] };
+  for (const { name } of stepsOf({})) await state.saveRecord(name, { status: 'done', outputs });
+  function scheduleOf(selected, workers) {
+    const platform = { stages, steps: stepsOf(networkBench(state, { workers }).session) };
+    return schedule({ platform, state }, { lifecycles: lifecyclesFor(stages, selected, {}) });
+  }
+  await expect(scheduleOf(['cluster'], 3)).rejects.toMatchObject({
+    message: 'Stage network is out of date: it has addresses for 2 of the 3 workers in install-config.yaml.',
+    next: expect.stringContaining('create cluster --stage network'),
+  });
+  for (const request of [
+    [['cluster'], 2],
+    [['post-bootstrap'], 3],
+    [['network', 'cluster'], 3],
+  ])
+    await expect(scheduleOf(...request)).resolves.not.toEqual([]);
 });
 
 describe('the balancer', () => {

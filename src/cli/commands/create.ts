@@ -33,7 +33,7 @@ export async function build(
   const jobs = await schedule(site, request);
   const steps = jobs.map(({ step }) => step);
   const synced = jobs.filter(({ lifecycle, optional }) => lifecycle === 'sync' && !optional).map(({ step }) => step);
-  await preflight(site, options, { steps, synced });
+  await preflight(site, options, { steps, synced, thorough: site.amendment?.addsWorkers ?? false });
   await saveOutline(site.state, site.platform.steps);
   await begin?.();
   if (options.restartBootstrap) await restartBootstrap(site, request.lifecycles);
@@ -95,7 +95,7 @@ export async function createCluster(invocation: Invocation): Promise<void> {
       .map((stack) => retagHandedOver(site, stack)),
   );
   if (retired.some(({ afterBootstrap }) => afterBootstrap === 'removed'))
-    reporter.say('info', 'The cluster is past bootstrap, so that stage is not applied.');
+    reporter.say('info', 'The cluster is past bootstrap, so the bootstrap stage is not applied.');
 
   const { infraId } = await state.requireIdentity();
   if (selected.length || !options.wait)

@@ -13,6 +13,10 @@ const addresses = task({
   always: true,
   inputs: ['cluster', 'placement'],
   outputs: ['addresses', 'worker_addresses', 'registries'],
+  outdated({ worker_addresses: { length } }, { config: { compute } }) {
+    const reason = `it has addresses for ${length} of the ${compute.replicas} workers in install-config.yaml`;
+    return length < compute.replicas ? { worker_addresses: reason } : {};
+  },
   run: async (_, session, pace) => (await import('./addresses.js')).assignAddresses(session, pace),
 });
 
