@@ -15,6 +15,9 @@ export function clusterNames(infraId: string) {
   return { category: `openshift-${infraId}`, tag: infraId, storagePolicy: `openshift-storage-policy-${infraId}` };
 }
 
+/** Where Ignition finds its config. After the first boot it leaves an empty config there. */
+export const configKey = 'guestinfo.ignition.config.data';
+
 const stagesByRole: [RegExp, string][] = [
   [/^balancer$/, 'post-bootstrap'],
   [/^bootstrap(-source)?$/, 'bootstrap'],

@@ -66,6 +66,13 @@ async function place(vcenter: Vcenter, tree: Tree, domain: Domain): Promise<Plac
     throw refuse(`no host of ${tree.pathOf(cluster)} is connected to the ${what} ${tree.pathOf(found)}`);
   }
 
+  const datastores = below(datacenter, ofType('Datastore'));
+  const [pod] = matching(tree, domain.datastore, below(datacenter, ofType('StoragePod')));
+  if (pod && matching(tree, domain.datastore, datastores).length === 0) {
+    const paths = below(pod, datastores).map((each) => tree.pathOf(each));
+    throw refuse(listed(`${tree.pathOf(pod)} is a datastore cluster, which OpenShift cannot use. Name one of:`, paths));
+  }
+
   const machineRoot = tree.machineFolder(datacenter);
   const pools = below(cluster, ofType('ResourcePool'));
   const isLocal = (machine: Entity) => tree.datacenterOf(machine) === datacenter;

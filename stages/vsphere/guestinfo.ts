@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { configKey } from '../../src/vsphere/names.js';
 import type { Additions } from './balancer/ignition.js';
 import type { Cluster } from './values.js';
 
@@ -12,7 +13,6 @@ export interface Host {
   address: string;
 }
 
-export const configKey = 'guestinfo.ignition.config.data';
 export const encodingKey = `${configKey}.encoding`;
 
 export const dataUrl = (base64: string): string => `data:;base64,${base64}`;

@@ -169,6 +169,13 @@ test('a planned create finds what exists, and only a machine that never ran as o
   }
   expect(await match(`${infraId}-worker-3`)).toBeUndefined();
   expect(await machines.get({ id: cases[0][0].uuid, moid: 'vm-1', name: 'gone, with a replica' })).toBeUndefined();
+  const bootstrap = own(machine('bootstrap', { extraConfig: configured }), 'bootstrap');
+  expect((await match(bootstrap.name)).status).toMatch(/^without guestinfo.ignition.config.data, .*-bootstrap-source$/);
+  const inherited = { 'guestinfo.ignition.config.data': 'e30K' };
+  tables.vms.update(bootstrap.id, { extraConfig: inherited });
+  expect(await match(bootstrap.name)).toMatchObject({ health: 'ready' });
+  tables.vms.update(bootstrap.id, { powerState: 'poweredOff' });
+  expect(await match(bootstrap.name)).toMatchObject({ health: 'failed', status: 'cloned, but never configured' });
   own(machine('balancer'), 'post-bootstrap', 'other-abcde');
   await expect(match(`${infraId}-balancer`)).rejects.toThrow('is tagged installer.resource-owner:other-abcde');
 

@@ -47,6 +47,13 @@ test('objects are found by name or path, and a slip gets a suggestion', async ()
     idAt('/DC/host/Cluster/Resources'),
   );
 
+  const pod = addEntity(tables, { type: 'StoragePod', parentId: idAt('/DC/datastore'), name: 'Pod' });
+  const member = addEntity(tables, { type: 'Datastore', parentId: pod.id, name: 'Member' });
+  expect((await place({ ...borrowing, network: 'VM Network', datastore: '/DC/datastore/Member' })).datastoreId).toBe(
+    member.id,
+  );
+  await expect(place({ datastore: 'Pod' })).rejects.toThrow(/is a datastore cluster.*\n.*\/DC\/datastore\/Pod\/Member/);
+
   addVm(tables, { name: 'rhcos', parentId: folder.id, template: true });
   const error = await place({ datastore: 'Stor' }).catch((caught) => caught);
   expect(error.exitCode).toBe(3);

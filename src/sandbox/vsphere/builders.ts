@@ -11,6 +11,7 @@ const idPrefixes: Record<EntityType, string> = {
   HostSystem: 'host-',
   ResourcePool: 'resgroup-',
   Datastore: 'datastore-',
+  StoragePod: 'group-p',
   Network: 'network-',
 };
 const folderLetters: Record<FolderKind, string> = { datacenter: 'd', vm: 'v', host: 'h', datastore: 's', network: 'n' };

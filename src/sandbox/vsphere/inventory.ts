@@ -11,6 +11,7 @@ const entityKinds: Record<EntityType, string> = {
   HostSystem: 'vsphere_host',
   ResourcePool: 'vsphere_resource_pool',
   Datastore: 'vsphere_datastore',
+  StoragePod: 'vsphere_datastore_cluster',
   Network: 'vsphere_network',
 };
 const recordKinds: Record<ZoneRecord['type'], string> = {

@@ -8,7 +8,14 @@ interface Placed extends Row {
 }
 
 export type EntityType =
-  'Folder' | 'Datacenter' | 'ClusterComputeResource' | 'HostSystem' | 'ResourcePool' | 'Datastore' | 'Network';
+  | 'Folder'
+  | 'Datacenter'
+  | 'ClusterComputeResource'
+  | 'HostSystem'
+  | 'ResourcePool'
+  | 'Datastore'
+  | 'StoragePod'
+  | 'Network';
 export type FolderKind = 'datacenter' | 'vm' | 'host' | 'datastore' | 'network';
 
 export interface Allocation {

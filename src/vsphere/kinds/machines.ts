@@ -3,7 +3,7 @@ import { ownersIn } from '../../engine/tags.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { type Machine, machineRef } from '../api/machines.js';
 import { activityOf, hasBooted, removeMachine } from '../machines.js';
-import { fromPattern } from '../names.js';
+import { configKey, fromPattern, ownNames } from '../names.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
 import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.js';
@@ -21,17 +21,26 @@ const asResource = (machine: Machine): Resource => ({
 export function machineRow(holdings: Holdings): Kind {
   const { vcenter } = holdings;
   const { machines, inventory } = vcenter;
+  const names = ownNames(holdings.scope.infraId);
 
   /**
    * The provider clones, reconfigures, powers on and then tags. So a machine has failed only if it is off, has no
    * owner's tag and has never run as ours: one that the user has powered off is as ready as any.
+   * The bootstrap machine must inherit its config from its source, and may inherit the tags too.
    */
   async function examined(machine: Machine): Promise<Resource> {
     const resource = asResource(machine);
-    if (resource.health !== 'ready' || machine.powerState !== 'poweredOff' || !machine.uuid) return resource;
-    if (ownersIn(await tagNamesOn(holdings, machine)).length > 0) return resource;
+    if (resource.health !== 'ready' || !machine.uuid) return resource;
+    const isOff = machine.powerState === 'poweredOff';
+    const isBootstrap = machine.name === names.machine('bootstrap');
+    if (!isBootstrap && (!isOff || ownersIn(await tagNamesOn(holdings, machine)).length > 0)) return resource;
     const settings = await machines.settings(machine);
     if (!settings) return resource;
+    if (isBootstrap && !settings.extraConfig[configKey]) {
+      const status = `without ${configKey}, which vCenter should have copied from ${names.bootstrapSource}`;
+      return { ...resource, health: 'failed', status };
+    }
+    if (!isOff) return resource;
     const isConfigured = configuredKey in settings.extraConfig;
     if (isConfigured && hasBooted(settings)) return resource;
     const status = `cloned, but never ${isConfigured ? 'powered on' : 'configured'}`;

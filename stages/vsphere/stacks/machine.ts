@@ -1,7 +1,7 @@
 import { Fn, type TerraformStack } from 'cdktf';
 import { VirtualMachine } from '../../../src/bindings/generated/providers/vsphere/virtual-machine/index.js';
-import { asPattern, ownNames } from '../../../src/vsphere/names.js';
-import { configKey, dataUrl, encodingKey, type Host, identityOf, ignitionFor } from '../guestinfo.js';
+import { asPattern, configKey, ownNames } from '../../../src/vsphere/names.js';
+import { dataUrl, encodingKey, type Host, identityOf, ignitionFor } from '../guestinfo.js';
 import { failureDomainOf } from '../machines.js';
 import type { Cluster, Values } from '../values.js';
 import { literal } from './common.js';

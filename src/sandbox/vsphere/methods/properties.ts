@@ -76,6 +76,7 @@ const byType: Record<EntityType, (tables: Tables, entity: Entity) => Properties>
       ...{ capacity: datastoreBytes, freeSpace: datastoreBytes - usedBytes(tables, datastore.id), accessible: true },
     },
   }),
+  StoragePod: () => ({}),
   Network: () => ({}),
 };
 
