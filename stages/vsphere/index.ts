@@ -15,6 +15,11 @@ const fixedInMachine = ['name', 'num_cpus', 'num_cores_per_socket', 'memory', 'e
 export function vsphere(session: Session): Platform {
   const { state, vcenter } = session;
   const loadKinds = () => import('../../src/vsphere/kinds/index.js');
+  const stopped = new Set<string>();
+  function onStopped(name: string): void {
+    if (!stopped.has(name)) session.say('warn', `${name} is not running, and is left so. Power it on in vCenter.`);
+    stopped.add(name);
+  }
 
   const platform: Platform = {
     stages,
@@ -29,7 +34,7 @@ export function vsphere(session: Session): Platform {
       const { infraId } = await state.requireIdentity();
       const { placement }: Partial<Values> = await readValues({ state, platform }, ['placement'], { lastKnown: true });
       return [
-        ...(await loadKinds()).vsphereKinds(await vcenter(), { infraId, held, placement }),
+        ...(await loadKinds()).vsphereKinds(await vcenter(), { infraId, held, placement }, onStopped),
         ...(await networkKinds(session, infraId, stateIds)),
       ];
     },

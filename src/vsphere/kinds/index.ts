@@ -9,8 +9,8 @@ import { tagRows } from './tags.js';
 export type { Scope } from './holdings.js';
 export { vsphereTagger } from './tagger.js';
 
-/** The kinds of resource that a cluster has in vCenter, bound to one cluster. */
-export function vsphereKinds(vcenter: Vcenter, scope: Scope): Kind[] {
+/** The kinds of resource that one cluster has in vCenter. `onStopped` hears of a stack's machine that is not running. */
+export function vsphereKinds(vcenter: Vcenter, scope: Scope, onStopped?: (name: string) => void): Kind[] {
   const holdings = new Holdings(vcenter, scope);
-  return [machineRow(holdings), ...storageRows(holdings), ...containerRows(holdings), ...tagRows(holdings)];
+  return [machineRow(holdings, onStopped), ...storageRows(holdings), ...containerRows(holdings), ...tagRows(holdings)];
 }

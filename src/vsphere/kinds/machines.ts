@@ -18,7 +18,7 @@ const asResource = (machine: Machine): Resource => ({
   ...(activityOf(machine) ?? { health: 'ready', status: machine.powerState }),
 });
 
-export function machineRow(holdings: Holdings): Kind {
+export function machineRow(holdings: Holdings, onStopped?: (name: string) => void): Kind {
   const { vcenter } = holdings;
   const { machines, inventory } = vcenter;
   const names = ownNames(holdings.scope.infraId);
@@ -52,7 +52,9 @@ export function machineRow(holdings: Holdings): Kind {
       const [now] = await machines.read([machine]);
       return now && removeMachine(vcenter, now);
     });
-    return { ...(await examined(machine)), discard };
+    const resource = await examined(machine);
+    if (resource.health === 'ready' && machine.powerState !== 'poweredOn') onStopped?.(machine.name);
+    return { ...resource, discard };
   }
 
   /** The machine that has this name in this folder. */
