@@ -21,6 +21,8 @@ import type { Pace } from '../src/wait.js';
 export interface Driver<Config = CommonConfig, Facts = unknown> {
   /** Every step that any of its clusters has, for names and edges alone. */
   steps: readonly Step[];
+  /** Where installer.yaml decides which of them there are. */
+  stepsWith?(settings: Settings): readonly Step[];
   landmarks: Landmarks;
   questionnaire: Questionnaire;
   /** The way to its machines' SSH must be opened, which takes `--ssh-from`. */
@@ -47,6 +49,8 @@ export interface Driver<Config = CommonConfig, Facts = unknown> {
   assetRules(setup: Setup<Config>): AssetRules<Facts>;
   /** Calls no cloud: offline commands bind too. */
   bind(setup: Setup<Config>, assets: Assets<Facts>): Promise<Binding>;
+  /** Whether these name an account, with no config. */
+  hasAccount(credentials: Environment): boolean;
   /** For a command that has no cluster's state. `files` reads what the directory has, if that is needed. */
   account(run: Run, files: () => Promise<{ config?: Config | undefined; settings: Settings }>): Account;
   /** What a run that failed before there was an infrastructure ID has left, if anything. */

@@ -43,7 +43,9 @@ export async function restoreDirectory(
   await mkdir(dir, { recursive: true });
   await layOut(dir, (await loadBundle(state.store, assetKeys.ignition)) ?? new Map(), accessFiles);
   const secret = await Promise.all(['state/', 'auth/', ...manifestFolders].map((folder) => filesBelow(dir, folder)));
-  await Promise.all([...secret.flat(), ...ignitionFiles].map((path) => ifPresent(chmod(join(dir, path), 0o600))));
+  await Promise.all(
+    [...secret.flat(), ...ignitionFiles, metadataFile].map((path) => ifPresent(chmod(join(dir, path), 0o600))),
+  );
 }
 
 /** Removes a destroyed cluster's assets. The manifests may hold the user's own work, so they are moved aside. */

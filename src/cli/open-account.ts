@@ -1,8 +1,9 @@
 import type { Account, Driver, Run } from '../../stages/driver.js';
+import { defaultPlatform, loadDriver, type PlatformName, platformNames } from '../../stages/platforms.js';
 import type { ClusterState } from '../state/cluster-state.js';
 import type { Invocation } from './invocation.js';
 import { findConfig, loadSettings, secretsIn } from './load-config.js';
-import { joinSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
+import { joinSandbox, platformOfSandbox, sandboxDirOf, sandboxNotice, surroundingsIn } from './sandbox-link.js';
 import { realCloud, runOf } from './surroundings.js';
 
 /** For commands that work on no cluster's state. */
@@ -10,6 +11,15 @@ export async function startRun(invocation: Invocation, state: ClusterState): Pro
   const sandboxDir = await sandboxDirOf(invocation.options, state);
   if (sandboxDir) invocation.reporter.say('info', sandboxNotice(sandboxDir));
   return runOf(invocation, sandboxDir ? surroundingsIn(await joinSandbox(invocation, sandboxDir)) : realCloud());
+}
+
+/** Where neither the directory nor a flag names a platform: the first that there is an account for. */
+export async function platformAtHand(invocation: Invocation, state: ClusterState): Promise<PlatformName | undefined> {
+  const sandboxDir = await sandboxDirOf(invocation.options, state);
+  if (sandboxDir) return platformOfSandbox(await joinSandbox(invocation, sandboxDir));
+  for (const name of platformNames) if ((await loadDriver(name)).hasAccount(realCloud().credentials)) return name;
+  invocation.reporter.say('info', `Nothing names a platform, so it is ${defaultPlatform}. --platform names another.`);
+  return undefined;
 }
 
 export const accountOf = (driver: Driver, run: Run, state: ClusterState): Account =>

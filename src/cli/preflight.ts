@@ -64,8 +64,10 @@ function refuse(errors: unknown[], refusals: string[]): void {
     if (!(error instanceof InstallerError)) throw error;
     return [error.message, error.next].filter(Boolean).join('\n');
   });
-  if (lines.length + refusals.length === 0) return;
-  throw new InstallerError(ExitCode.config, listed('Preflight failed:', [...lines, ...refusals]), {
+  // A missing secret stops both the checks and Terraform's environment, in the same words.
+  const distinct = [...new Set([...lines, ...refusals])];
+  if (distinct.length === 0) return;
+  throw new InstallerError(ExitCode.config, listed('Preflight failed:', distinct), {
     next: 'Correct these, and run the same command again.',
   });
 }

@@ -83,6 +83,12 @@ export async function furnishSandbox(invocation: Invocation, dir: string): Promi
   (await connectSandbox({ dir, existing: { ...place, baseDomain: 'example.com', publish: 'External' } })).release();
 }
 
+/** A sandbox has every platform's credentials, so what it holds must tell. Each account starts with a resource group. */
+export async function platformOfSandbox(sandbox: Sandbox): Promise<'vsphere' | undefined> {
+  const isPowerVs = ({ kind }: { kind: string }): boolean => kind.startsWith('ibm_') && kind !== 'ibm_resource_group';
+  return sandbox.site && !(await sandbox.inventory()).some(isPowerVs) ? 'vsphere' : undefined;
+}
+
 /** Makes the stand-in for openshift-install the build that the platform needs. */
 export const installerBuildFor = (platformName: string | undefined): Record<string, string> =>
   platformName === 'vsphere' ? { SANDBOX_OPENSHIFT_ARCHITECTURE: 'amd64' } : {};

@@ -111,7 +111,11 @@ export class PhpIpam {
     };
     const { status, text } = await send().catch((error) => {
       signal.throwIfAborted();
-      throw new PassingFault(`phpIPAM did not answer ${method} ${target}: ${reasonOf(error)}`);
+      const reason = reasonOf(error);
+      if (!/certificate/i.test(reason)) throw new PassingFault(`phpIPAM did not answer ${method} ${target}: ${reason}`);
+      throw new InstallerError(ExitCode.config, `The certificate of phpIPAM at ${url} is not trusted: ${reason}`, {
+        next: "Call it by a name that its certificate has, and add its authority to vsphere.caFile or to the system's trust store.",
+      });
     });
 
     const reply = parseJson(text, envelopeSchema);

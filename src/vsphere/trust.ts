@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { systemCertsAsync } from 'system-ca';
-import { ExitCode, InstallerError, messageOf } from '../errors.js';
+import { readUserFile } from '../config/read-file.js';
+import { ExitCode, InstallerError } from '../errors.js';
 import type { Environment } from '../surroundings.js';
 
 /** Which certificates we and the provider take from vCenter. */
@@ -24,8 +24,14 @@ export async function loadTrust(
 }
 
 async function readAuthorities(path: string): Promise<string[]> {
-  const refuse = (problem: string) => new InstallerError(ExitCode.config, `vsphere.caFile: ${problem}`);
-  const text = await readFile(path, 'utf8').catch((error) => Promise.reject(refuse(messageOf(error))));
+  const refuse = (problem: string) =>
+    new InstallerError(ExitCode.config, `vsphere.caFile: ${problem}`, {
+      next: "Name a PEM file with the authority's certificate. A relative path starts at the install directory.",
+    });
+  const bytes = await readUserFile(path);
+  if (!bytes) throw refuse(`${path} does not exist`);
+  // This drops a byte order mark, behind which the provider would not find the certificate.
+  const text = new TextDecoder().decode(bytes);
   try {
     new X509Certificate(text);
   } catch {

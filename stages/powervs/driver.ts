@@ -1,5 +1,6 @@
 import { refuseSharingWithoutWorkspace } from '../../src/config/settings.js';
 import type { PowerVsConfig } from '../../src/config/types.js';
+import { findApiKey } from '../../src/ibm/credentials.js';
 import type { PowerVsFacts } from '../../src/ibm/facts.js';
 import { checkNames } from '../../src/ibm/preflight/index.js';
 import { providerEnvironment, withoutIbmSettings } from '../../src/ibm/provider.js';
@@ -33,6 +34,13 @@ export const driver: Driver<PowerVsConfig, PowerVsFacts> = {
   },
   refuseUnsupported,
   assetRules,
+  hasAccount(credentials) {
+    try {
+      return Boolean(findApiKey(credentials));
+    } catch {
+      return false;
+    }
+  },
   account,
   strays,
 

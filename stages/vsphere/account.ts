@@ -14,11 +14,11 @@ export const account: Driver<VsphereConfig>['account'] = (run, files) => ({
 
   async remainsOf(infraId, metadata) {
     const { config, settings } = await files();
-    const login = loginFrom(
-      run,
-      config && loginInConfig(config),
-      metadata && loginInMetadata(metadata.content, metadata.path),
-    );
+    const inMetadata = metadata && loginInMetadata(metadata.content, metadata.path);
+    // metadata.json has no port.
+    const { VSPHERE_SERVER: server = '' } = run.surroundings.credentials;
+    const withPort = server.startsWith(`${inMetadata?.server}:`) ? { server } : undefined;
+    const login = loginFrom(run, config && loginInConfig(config), withPort, inMetadata);
     const access = vcenterAccess(run, settings, async () => login);
     const vcenter = await access.vcenter();
     await vcenter.login();
@@ -26,7 +26,11 @@ export const account: Driver<VsphereConfig>['account'] = (run, files) => ({
     const place = `vCenter ${login.server}`;
     if (!config || !settings.vsphere) {
       const where = "the cluster's install-config.yaml and installer.yaml";
-      run.say('warn', `Without ${where} in ${run.dir}, its DNS records and addresses cannot be found, and stay.`);
+      const next = 'To remove them, put both files there and run the same command again.';
+      run.say(
+        'warn',
+        `Without ${where} in ${run.dir}, its DNS records and addresses cannot be found, and stay. ${next}`,
+      );
       return { kinds, place };
     }
     const services = servicesOf(run, config, settings, access);

@@ -19,6 +19,7 @@ const machineKind = 'vsphere_virtual_machine';
 export const driver: Driver<VsphereConfig, VsphereFacts> = {
   // None of these runs, so none needs its session.
   steps: stepsOf({} as Session),
+  stepsWith: (settings) => stepsOf({ settings } as Session),
   landmarks: {
     machineKind,
     balancerKind: machineKind,
@@ -33,6 +34,7 @@ export const driver: Driver<VsphereConfig, VsphereFacts> = {
   storedCopy,
   amend,
   assetRules,
+  hasAccount: ({ VSPHERE_SERVER }) => Boolean(VSPHERE_SERVER),
   account,
 
   async bind(setup, assets) {

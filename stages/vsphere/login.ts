@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { hostAndPort } from '../../src/config/vsphere/settings-schema.js';
 import type { VsphereConfig } from '../../src/config/vsphere/types.js';
 import { ExitCode, InstallerError } from '../../src/errors.js';
 import type { Files } from '../../src/openshift/files.js';
@@ -35,8 +36,19 @@ export function loginFrom({ surroundings, conceal }: Run, ...sources: (Partial<L
       next: `Set VSPHERE_${field.toUpperCase()}, or give it under platform.vsphere in install-config.yaml.`,
     });
   }
+  const server = first('server', "vCenter's host name");
+  // The value is not repeated, since a URL may hold a password.
+  if (!hostAndPort(server)) {
+    throw new InstallerError(
+      ExitCode.config,
+      `${server === VSPHERE_SERVER ? 'VSPHERE_SERVER' : "vCenter's name"} is not a host.`,
+      {
+        next: 'Write a DNS name or an IPv4 address, with :PORT if that is not 443, and no scheme or path.',
+      },
+    );
+  }
   return {
-    server: first('server', "vCenter's host name"),
+    server,
     user: first('user', 'The user for vCenter'),
     password: first('password', 'The password for vCenter'),
   };

@@ -1,4 +1,4 @@
-import { type Problem, runChecks, type Work } from '../../src/preflight.js';
+import { type Problem, problemFrom, runChecks, type Work } from '../../src/preflight.js';
 import { ownNames } from '../../src/vsphere/names.js';
 import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
 import type { Session } from './declare.js';
@@ -15,7 +15,7 @@ async function addedWorkers({ state, config }: Session): Promise<string[]> {
   return Array.from({ length: config.compute.replicas }, (_, index) => workerLabel(index)).slice(built.length);
 }
 
-export async function accountProblemsOf(session: Session, work: Work, skipped: readonly string[]): Promise<Problem[]> {
+async function vcenterProblems(session: Session, work: Work, skipped: readonly string[]): Promise<Problem[]> {
   const { config, settings, assets } = session;
   const vcenter = await session.vcenter();
   const [facts] = await Promise.all([assets.peekFacts(), vcenter.login()]);
@@ -36,8 +36,16 @@ export async function accountProblemsOf(session: Session, work: Work, skipped: r
     thick: diskType && diskType !== 'thin',
     addresses: planned.flatMap(({ label }) => listed[label] ?? []),
   };
+  return runChecks(vcenterChecks, plans, skipped);
+}
+
+/** A login that is missing or wrong does not hide what is wrong with DNS and phpIPAM. */
+export async function accountProblemsOf(session: Session, work: Work, skipped: readonly string[]): Promise<Problem[]> {
   const problems = await Promise.all([
-    runChecks(vcenterChecks, plans, skipped),
+    vcenterProblems(session, work, skipped).catch((error) => {
+      const problem = problemFrom('vCenter', error);
+      return problem.level === 'refusal' ? [problem] : Promise.reject(error);
+    }),
     runChecks(networkChecks(session), work, skipped),
   ]);
   return problems.flat();

@@ -5,7 +5,8 @@ import { localStore } from '../../dist/src/cli/open-state.js';
 import { platformOf } from '../../dist/src/cli/platform.js';
 import { assetKeys } from '../../dist/src/openshift/layout.js';
 import { ClusterState } from '../../dist/src/state/cluster-state.js';
-import { InstallDir } from '../support/install-dir.js';
+import { InstallDir, installer, newFolder } from '../support/install-dir.js';
+import { vsphereDir } from '../support/vsphere.js';
 
 test("a command with no config takes the directory's platform, and otherwise the flag's", async () => {
   const dir = new InstallDir();
@@ -13,6 +14,9 @@ test("a command with no config takes the directory's platform, and otherwise the
   const chosen = (platform = undefined) => platformOf({ dir: dir.path, platform }, store);
   dir.write('install-config.yaml', 'platform: [');
   expect([await chosen(), await chosen('vsphere')]).toEqual(['powervs', 'vsphere']);
+
+  dir.write('installer.yaml', 'vsphere: {}');
+  expect([await chosen(), await chosen('powervs')]).toEqual(['vsphere', 'powervs']);
 
   dir.write('install-config.yaml', 'platform: {vSphere: {}}');
   expect(await chosen()).toBe('vsphere');
@@ -47,4 +51,22 @@ test('after the manifests, only what the platform lets change is taken from the 
   await expect(load(true)).rejects.toThrow(/has changed since the manifests were made[\s\S]*baseDomain/);
   dir.write('install-config.yaml', 'platform: [');
   expect((await load(false)).config.baseDomain).not.toBe('other.example.com');
+});
+
+test('with an empty directory, the platform is the one that there is an account for', async () => {
+  const list = (env) => installer(['list', 'clusters', '--dir', newFolder()], { env });
+  expect((await list({ VSPHERE_SERVER: 'vcenter.example.test' })).stderr).toMatch(/^Error: The user for vCenter/);
+  expect((await list({})).stderr).toContain('--platform names another');
+});
+
+test("every missing secret is named once, and the graph is that of the directory's settings", async () => {
+  const phpipam = { url: 'https://ipam.example.test', app: 'installer', subnetId: 7 };
+  const dir = vsphereDir({ 'platform.vsphere.vcenters.0.password': null }, { addresses: { phpipam } });
+  const { stderr, exitCode } = await installer(['validate', '--dir', dir.path]);
+  expect(exitCode).toBe(3);
+  const named = stderr.match(/VSPHERE_PASSWORD|PHPIPAM_TOKEN|DNS_UPDATE_KEYSECRET/g);
+  expect(named.sort()).toEqual(['DNS_UPDATE_KEYSECRET', 'PHPIPAM_TOKEN', 'VSPHERE_PASSWORD']);
+
+  const { steps } = await vsphereDir({}, { dns: 'external' }).json('graph');
+  expect(steps.map(({ name }) => name).filter((name) => name.includes('record'))).toEqual(['external-records']);
 });

@@ -104,6 +104,7 @@ test.each([
   [{ '~.addresses': { static: lists }, '~.balancer': { external: host(5) } }, /static.balancer: is not used/],
   [{ '~.addresses': { phpipam: { ...phpipam, url: 'https://me:MARKER@ipam' } } }, /url: is not an https URL/],
   [{ '~.addresses': { phpipam: { ...phpipam, url: 'http://ipam' } } }, /url: is not an https URL/],
+  [{ '~.addresses': { phpipam: { ...phpipam, url: 'https://ipam/api/' } } }, /url: ends in \/api/],
   [{ '~.addresses': { phpipam: { ...phpipam, token: 'MARKER' } } }, /PHPIPAM_TOKEN/],
   [{ '~.dns': undefined }, /dns: is missing.*external/],
   [{ '~.dns': 'externl' }, /dns: is neither a section nor "external"/],

@@ -135,3 +135,12 @@ test('a token that no header could carry is refused without being shown', () => 
   expect(() => findToken({ PHPIPAM_TOKEN: 'one\ntwo' })).toThrow(/^PHPIPAM_TOKEN holds more than a token\.$/);
   expect(findToken({ PHPIPAM_TOKEN: 'code\n' })).toBe('code');
 });
+
+test('a certificate that is not trusted is refused at once, with the way to trust it', async () => {
+  const url = 'https://ipam.example.test';
+  const dispatcher = new MockAgent();
+  dispatcher.disableNetConnect();
+  dispatcher.get(url).intercept({ path: /./ }).replyWithError(new Error('self-signed certificate'));
+  const ipam = new PhpIpam({ url, app: 'app', subnetId: 7, token, dispatcher, ...pace });
+  await expect(ipam.cidr()).rejects.toMatchObject({ exitCode: 3, next: expect.stringContaining('vsphere.caFile') });
+});

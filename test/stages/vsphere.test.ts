@@ -84,6 +84,10 @@ test("the password is the environment's, else the config's, else the manifests',
   expect(login({}, { user: 'me', password: 'second' }, inManifests).password).toBe('second');
   expect(login({}, {}, inManifests)).toEqual({ server, user: 'cluster', password: 'third' });
   expect(() => login({}, { user: 'me' })).toThrow('The password for vCenter is not known');
+  const alone = (VSPHERE_SERVER) =>
+    loginFrom({ surroundings: { credentials: { ...env, VSPHERE_SERVER } }, conceal() {} });
+  expect(alone('VC.example.com:8443').server).toBe('VC.example.com:8443');
+  expect(() => alone('https://me:secret@vc.example.com/sdk')).toThrow(/^VSPHERE_SERVER is not a host\.$/);
 });
 
 test('the kernel arguments and the keyfile give a machine the same network', () => {

@@ -53,7 +53,13 @@ test('certificates are checked against the system and caFile, unless that is tur
   await login({ insecure: true });
   writeFileSync(join(empty, 'bad.pem'), 'no certificate');
   await expect(login({ caFile: join(empty, 'bad.pem') })).rejects.toThrow(/caFile: .*no certificate in PEM form/);
-  await expect(login({ caFile: join(empty, 'absent') })).rejects.toThrow(/caFile: ENOENT/);
+  await expect(login({ caFile: join(empty, 'absent') })).rejects.toThrow(/caFile: .*absent does not exist/);
+  writeFileSync(join(empty, 'notepad.pem'), `\ufeff${ca}`);
+  expect((await loadTrust({ authorities: [], caFile: join(empty, 'notepad.pem') }, noStore)).authorities[0]).toBe(ca);
+  expect(await failure(connect({ server: 'vcentre.example.com' }).login())).toMatchObject({
+    exitCode: 4,
+    next: expect.stringContaining('reach vcentre.example.com'),
+  });
 
   const users = {
     VSPHERE_ALLOW_UNVERIFIED_SSL: 'true',

@@ -15,7 +15,7 @@ import { clearDeadLocks } from '../../state/locks.js';
 import { confirm } from '../confirm.js';
 import { clearDirectory, infraIdInMetadata } from '../directory.js';
 import type { Invocation } from '../invocation.js';
-import { accountOf, startRun } from '../open-account.js';
+import { accountOf, platformAtHand, startRun } from '../open-account.js';
 import { openState } from '../open-state.js';
 import { driverOf, platformOf } from '../platform.js';
 import { table } from '../render/table.js';
@@ -68,9 +68,9 @@ async function finishClearing({ signal }: Invocation, state: ClusterState): Prom
 /** With only an infrastructure ID, from the flag or from metadata.json. */
 async function destroyWithoutState(invocation: Invocation, state: ClusterState, stages: string[]): Promise<void> {
   const { options, reporter } = invocation;
-  const driver = await driverOf(options, state.store);
-  const run = once(() => startRun(invocation, state));
   const target = await targetWithoutState(invocation);
+  const driver = await driverOf(options, state.store, target && (() => platformAtHand(invocation, state)));
+  const run = once(() => startRun(invocation, state));
   const strays = target || stages.length ? undefined : await driver.strays?.(state, run);
   if (strays) {
     if (options.dryRun) return showSurvey(invocation, strays.kinds);

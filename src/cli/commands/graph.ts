@@ -1,6 +1,8 @@
 import { stageNames } from '../../../stages/stages.js';
 import { producersOf } from '../../engine/values.js';
+import { ClusterState } from '../../state/cluster-state.js';
 import type { Invocation } from '../invocation.js';
+import { loadSettings } from '../load-config.js';
 import { localStore } from '../open-state.js';
 import { driverOf } from '../platform.js';
 import { table } from '../render/table.js';
@@ -15,9 +17,11 @@ interface Node {
 }
 
 export async function graph({ options, reporter }: Invocation): Promise<void> {
-  const platform = await driverOf(options, localStore(options.dir));
-  const names = (values: readonly string[]): string[] => producersOf(platform, values).map(({ name }) => name);
-  const nodes = platform.steps.map(({ name, kind, stage, description, inputs, follows }) => ({
+  const store = localStore(options.dir);
+  const driver = await driverOf(options, store);
+  const steps = driver.stepsWith?.((await loadSettings(options.dir, new ClusterState(store))).settings) ?? driver.steps;
+  const names = (values: readonly string[]): string[] => producersOf({ steps }, values).map(({ name }) => name);
+  const nodes = steps.map(({ name, kind, stage, description, inputs, follows }) => ({
     ...{ name, kind, stage: stage ?? null, description },
     needs: names(inputs),
     follows: names(follows),

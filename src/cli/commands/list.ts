@@ -1,13 +1,13 @@
 import prettyMs from 'pretty-ms';
 import type { Invocation } from '../invocation.js';
-import { accountOf, startRun } from '../open-account.js';
+import { accountOf, platformAtHand, startRun } from '../open-account.js';
 import { openState } from '../open-state.js';
 import { driverOf } from '../platform.js';
 import { table } from '../render/table.js';
 
 export async function listClustersCommand(invocation: Invocation): Promise<void> {
   const state = await openState(invocation, { writes: false });
-  const driver = await driverOf(invocation.options, state.store);
+  const driver = await driverOf(invocation.options, state.store, () => platformAtHand(invocation, state));
   const clusters = await accountOf(driver, await startRun(invocation, state), state).listClusters();
   const rows = clusters.map(({ infraId, createdAt, resources }) => {
     const count = (kind: string): number => resources.filter((resource) => resource.kind === kind).length;

@@ -40,11 +40,11 @@ export const addressRange = () =>
 
 function addressesSchema() {
   // The URL may hold a password, so the message does not repeat it.
-  const url = textWhere((value) =>
-    URL.canParse(value) && /^https:\/\/[^/@?#\s]+(\/[^?#\s]*)?$/.test(value)
-      ? undefined
-      : 'is not an https URL. Write https://host or https://host/path, with no login or query',
-  );
+  const url = textWhere((value) => {
+    if (!URL.canParse(value) || !/^https:\/\/[^/@?#\s]+(\/[^?#\s]*)?$/.test(value))
+      return 'is not an https URL. Write https://host or https://host/path, with no login or query';
+    return /\/api\/*$/.test(new URL(value).pathname) ? 'ends in /api, which is added to it. Leave that out' : undefined;
+  });
   const app = textWhere((value) =>
     /^[\w-]+$/.test(value) ? undefined : `${quoted(value)} is not an app ID. Use letters, digits, "_" and "-"`,
   );

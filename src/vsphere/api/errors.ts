@@ -8,8 +8,9 @@ export class VcenterError extends InstallerError {
     readonly fault: string,
     /** The managed object that the fault is about, if it names one. */
     readonly objectId?: string,
+    advice?: { next: string },
   ) {
-    super(ExitCode.infrastructure, message);
+    super(ExitCode.infrastructure, message, advice);
   }
 }
 

@@ -74,7 +74,7 @@ export class Transport {
     }).catch((error) => {
       this.#signal.throwIfAborted();
       const reason = reasonOf(error);
-      throw /certificate/i.test(reason) ? this.#untrusted(reason) : this.failure(call, reason, noAnswer);
+      throw /certificate/i.test(reason) ? this.#untrusted(reason) : this.#unreached(call, reason);
     });
     if (busyStatuses.includes(reply.statusCode)) throw this.failure(call, `status ${reply.statusCode}`, noAnswer);
     return reply;
@@ -85,6 +85,13 @@ export class Transport {
     this.#signal = AbortSignal.timeout(seconds(5));
     await logOut();
     await this.#dispatcher.destroy();
+  }
+
+  #unreached(call: string, reason: string): VcenterError {
+    const { server } = this.connection;
+    return new VcenterError(`vCenter ${server} did not answer ${call}: ${reason}`, noAnswer, undefined, {
+      next: `Check that this machine can reach ${server}, and HTTPS_PROXY and NO_PROXY. Then run the same command again.`,
+    });
   }
 
   #untrusted(reason: string): InstallerError {
