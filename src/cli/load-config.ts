@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import type { Driver } from '../../stages/driver.js';
 import { loadDriver } from '../../stages/platforms.js';
 import { stageNames } from '../../stages/stages.js';
@@ -8,6 +7,7 @@ import { readUserFile } from '../config/read-file.js';
 import { parseSettings } from '../config/settings.js';
 import type { CommonConfig, Settings } from '../config/types.js';
 import { ExitCode, InstallerError, listed } from '../errors.js';
+import { differingFields } from '../json.js';
 import { assetKeys } from '../openshift/layout.js';
 import { configCopyIn, configCopyPath } from '../openshift/manifests.js';
 import { findReadyMade } from '../openshift/ready-made.js';
@@ -59,7 +59,7 @@ export async function findConfig(
 
   // openshift-install's own copy has its defaults filled in, so only the essentials compare with that.
   const view = fixed.config.document.pullSecret ? ({ document }: CommonConfig) => document : essentials;
-  const changed = differingFields(view(config), view(users.config), []);
+  const changed = differingFields(view(config), view(users.config));
   const addsWorkers = config.compute.replicas > fixed.config.compute.replicas;
   if (changed.length === 0) return amended ? { ...users, config, amendment: { addsWorkers } } : fixed;
   if (amended && users.config.compute.replicas < config.compute.replicas) {
@@ -102,17 +102,6 @@ function essentials({ domain, publish, machineNetwork, controlPlane, compute, pl
     compute: { replicas: compute.replicas },
   };
 }
-
-/** Names alone, since a value may be a secret. */
-function differingFields(before: unknown, after: unknown, path: string[]): string[] {
-  if (isDeepStrictEqual(before, after)) return [];
-  if (!isRecord(before) || !isRecord(after)) return [path.join('.')];
-  return Object.keys({ ...before, ...after }).flatMap((key) =>
-    differingFields(before[key], after[key], [...path, key]),
-  );
-}
-
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
 export interface LoadedSettings {
   settings: Settings;

@@ -33,3 +33,10 @@ test('an ignored argument counts as changed only on a resource that stays', () =
   ]);
   expect(ignoredChanges(before, now, { changes: [change('image', 'add')] })).toEqual([]);
 });
+
+test('a change that shows only as a hash is named by its input', () => {
+  const ignored = [{ address: 'vm.a', arguments: ['config: sha256:01 -> sha256:02'] }];
+  expect(() => refuseSurprises(platform, { changes: [], failed: [] }, ignored, false, ['setup.image'])).toThrow(
+    'an input has changed (setup.image)',
+  );
+});

@@ -76,7 +76,7 @@ async function applyOnce(
 
   let plan = await planReplacing([]);
   const ignored = ignoredChanges(earlier, fixedArguments, plan);
-  refuseSurprises(platform, plan, ignored, allowReplace);
+  refuseSurprises(platform, plan, ignored, allowReplace, desired.changedInputs);
   if (ignored.length) plan = await planReplacing(ignored.map(({ address }) => address));
   if (!plan.needsApply) return false;
 

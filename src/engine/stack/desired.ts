@@ -1,7 +1,9 @@
+import { differingFields } from '../../json.js';
 import type { StepRecord } from '../../state/cluster-state.js';
 import type { Configuration } from '../../terraform/formats.js';
 import type { Installation } from '../installation.js';
 import type { Stack, Values } from '../steps.js';
+import { withSecretsHashed } from '../values.js';
 import { type Tags, tagsFor } from './retag.js';
 import { fixedArgumentsOf } from './surprises.js';
 import { synthesize, variablesOf } from './synthesize.js';
@@ -13,6 +15,8 @@ export interface Desired {
   fixedArguments: NonNullable<StepRecord['fixedArguments']>;
   tags: Tags;
   record: StepRecord | undefined;
+  /** The fields of its inputs that are not as recorded. */
+  changedInputs: string[];
 }
 
 export async function tagsOf({ state, userTags }: Installation, stack: Stack): Promise<Tags> {
@@ -27,5 +31,7 @@ export async function desiredOf(installation: Installation, stack: Stack, inputs
   const configuration = await synthesize(platform, stack, inputs, tagging, pacing.timeoutMs);
   const variables = variablesOf(stack, inputs);
   const fixedArguments = fixedArgumentsOf(platform, configuration, variables, tags.wanted);
-  return { configuration, variables, fixedArguments, tags, record: await state.record(stack.name) };
+  const record = await state.record(stack.name);
+  const changedInputs = record?.inputs ? differingFields(record.inputs, withSecretsHashed(platform, inputs)) : [];
+  return { configuration, variables, fixedArguments, tags, record, changedInputs };
 }

@@ -78,6 +78,7 @@ export function refuseSurprises(
   plan: AdoptingPlan,
   ignored: IgnoredChange[],
   allowReplace: boolean,
+  changedInputs: string[] = [],
 ): void {
   const surprises = [
     ...plan.changes
@@ -96,10 +97,12 @@ export function refuseSurprises(
   ];
   const irreplaceable = surprises.some(({ address }) => platform.isIrreplaceable(address));
   if (surprises.length === 0 || (allowReplace && !irreplaceable)) return;
+  // A long argument is shown only as a hash, which does not say what to undo.
+  const isOpaque = changedInputs.length > 0 && surprises.some(({ what }) => what.includes('sha256:'));
   throw new InstallerError(
     ExitCode.config,
     listed(
-      'an input has changed, and nothing was applied:',
+      `an input has changed${isOpaque ? ` (${changedInputs.join(', ')})` : ''}, and nothing was applied:`,
       surprises.map(({ address, what }) => `${address} ${what}`),
     ),
     {
