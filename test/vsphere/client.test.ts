@@ -10,6 +10,7 @@ import { loginInMetadata } from '../../src/vsphere/metadata.js';
 import { stageOfMachine } from '../../src/vsphere/names.js';
 import { isPassingFault, providerEnvironment, withoutVsphereSettings } from '../../src/vsphere/provider.js';
 import { loadTrust } from '../../src/vsphere/trust.js';
+import { usualSite } from '../sandbox/site-fixture.js';
 import { infraId, openBench, pace } from './bench.js';
 
 const failure = (promise) => promise.then(expect.unreachable, (error) => error);
@@ -38,6 +39,11 @@ test('any text stays text in XML, however much of it is escaped', () => {
     { seed: 1 },
   );
   expect(through('<&>'.repeat(50_000))).toHaveLength(150_000);
+});
+
+test('a vCenter may be known by its address and a port', async () => {
+  const { connect } = await openBench({ vcenter: { ...usualSite.vcenter, host: '192.0.2.250', port: 8443 } });
+  await expect(connect({ server: '192.0.2.250:8443' }).login()).resolves.toContain('installer');
 });
 
 test('certificates are checked against the system and caFile, unless that is turned off', async () => {

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import 'reflect-metadata';
 import { createPrivateKey, KeyObject, webcrypto } from 'node:crypto';
 import * as x509 from '@peculiar/x509';
@@ -22,7 +23,9 @@ export function newAuthority(name: string, lifetime: number): Promise<KeyPair> {
 }
 
 export function newServer(signer: KeyPair, subject: string, hosts: string[], lifetime: number): Promise<KeyPair> {
-  const names = new x509.SubjectAlternativeNameExtension(hosts.map((value) => ({ type: 'dns', value })));
+  const names = new x509.SubjectAlternativeNameExtension(
+    hosts.map((value) => ({ type: isIP(value) ? 'ip' : 'dns', value })),
+  );
   const usage = new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]);
   return issue(subject, lifetime, [names, usage], signer);
 }
