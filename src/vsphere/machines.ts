@@ -4,6 +4,7 @@ import { NotYet } from '../wait.js';
 import { isFault } from './api/errors.js';
 import { type Device, disksIn, type Machine, type Settings } from './api/machines.js';
 import { stageOfMachine } from './names.js';
+import { unescaped } from './tree.js';
 import type { Vcenter } from './vcenter.js';
 
 /** ESXi writes these into a machine's config when it first runs it, and they stay. */
@@ -50,6 +51,22 @@ export async function removeMachine({ machines, inventory }: Vcenter, machine: M
   }
   await inventory.destroy(machine);
   return undefined;
+}
+
+/** The running machines whose guests report an address, and whether they have it on one of these networks. */
+export async function holdersOf({ machines }: Vcenter, address: string, networks: string[]) {
+  const holders = (await machines.withAddress(address)).map(async (ref) =>
+    (await machines.guests([ref]))
+      .filter(({ powerState }) => powerState === 'poweredOn')
+      .map(({ name, nics }) => ({
+        ...{ ...ref, name },
+        isOnNetwork: nics.some(
+          ({ network = '', ipAddress }) =>
+            ipAddress.includes(address) && networks.map(unescaped).includes(unescaped(network)),
+        ),
+      })),
+  );
+  return (await Promise.all(holders)).flat();
 }
 
 /** The machines that bear a cluster's names, with the addresses that their guests report. */

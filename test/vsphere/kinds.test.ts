@@ -148,6 +148,22 @@ test('a clone that a killed run left under way is waited for, and removed', asyn
   expect(account.tables.tasks.where({ state: 'running' })).toEqual([]);
 });
 
+test('a machine that is registered anew is imported again, and one that may be a copy is never taken', async () => {
+  const { tables, idAt, network, kind } = await openBench();
+  const { pool, machine } = network();
+  const machines = kind('vsphere_virtual_machine');
+  const { id, uuid, name } = machine('worker-0');
+  const planned = { name, folder: infraId, resource_pool_id: pool.id };
+  const state = { ...planned, id: uuid, moid: 'vm-1' };
+  expect(await machines.get(state)).toBeUndefined();
+  expect(await machines.match(planned)).toMatchObject({ id: uuid });
+
+  addVm(tables, { name, uuid, parentId: idAt('/DC/vm') });
+  await expect(machines.match(planned)).rejects.toThrow(`has the same BIOS UUID as /DC/vm/${name}`);
+  tables.vms.delete(id);
+  await expect(machines.get(state)).rejects.toThrow(`/DC/vm/${name} has its name and its UUID`);
+});
+
 test('a planned create finds what exists, and only a machine that never ran as ours has failed', async () => {
   const { tables, idAt, network, own, kind } = await openBench();
   const { folder, pool, machine } = network();

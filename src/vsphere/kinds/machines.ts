@@ -1,8 +1,9 @@
+import * as z from 'zod';
 import { type Attributes, type Finding, type Kind, type Resource, text } from '../../engine/kinds.js';
 import { ownersIn } from '../../engine/tags.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { type Machine, machineRef } from '../api/machines.js';
-import { activityOf, hasBooted, removeMachine } from '../machines.js';
+import { activityOf, hasBooted, holdersOf, removeMachine } from '../machines.js';
 import { configKey, fromPattern, ownNames } from '../names.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
@@ -10,6 +11,11 @@ import { adopt, importPath, kinds, nodeRole, removal, tagNamesOn } from './row.j
 
 /** Every machine that the provider has reconfigured has this, and no source of a clone does. */
 const configuredKey = 'guestinfo.afterburn.initrd.network-kargs';
+
+const plannedNetwork = z.object({
+  extra_config: z.record(z.string(), z.string().nullish()).nullish(),
+  network_interface: z.array(z.object({ network_id: z.string().optional() })).optional(),
+});
 
 const asResource = (machine: Machine): Resource => ({
   kind: kinds.VirtualMachine,
@@ -66,6 +72,21 @@ export function machineRow(holdings: Holdings, onStopped?: (name: string) => voi
     return found && found.type === 'VirtualMachine' ? (await machines.read([found]))[0] : undefined;
   }
 
+  /** Preflight passes over a stack that was applied before, as in an old copy of a destroyed cluster's directory. */
+  async function refuseTakenAddress(planned: Attributes, tree: Tree): Promise<undefined> {
+    const { extra_config: settings, network_interface: nics = [] } = plannedNetwork.parse(planned);
+    const address = /\bip=([\d.]+):/.exec(settings?.[configuredKey] ?? '')?.[1];
+    const networks = nics.map(({ network_id: id }) => tree.get(id)?.name ?? '');
+    for (const holder of address ? await holdersOf(vcenter, address, networks) : []) {
+      const owner = ownersIn(await tagNamesOn(holdings, holder)).find((each) => each !== holdings.scope.infraId);
+      if (!owner || !holder.isOnNetwork) continue;
+      throw new InstallerError(ExitCode.infrastructure, `${planned.name} needs ${address}, which ${holder.name} has`, {
+        next: 'That is a machine of another cluster. If this one was destroyed, use the directory of the new one.',
+      });
+    }
+    return undefined;
+  }
+
   const withUuid = async (uuid: string): Promise<Machine[]> => machines.read(await machines.withUuid(uuid));
 
   return {
@@ -93,7 +114,7 @@ export function machineRow(holdings: Holdings, onStopped?: (name: string) => voi
     async match(planned) {
       const tree = await holdings.places();
       const machine = await inPlace(planned, tree);
-      if (!machine) return undefined;
+      if (!machine) return refuseTakenAddress(planned, tree);
       const resource = await adopt(holdings, machine, {
         ...(await inStack(machine)),
         importId: importPath(tree, machine),

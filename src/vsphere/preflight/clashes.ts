@@ -1,8 +1,8 @@
 import { Look } from '../../engine/look.js';
 import { refusal, warning } from '../../preflight.js';
 import { Holdings } from '../kinds/holdings.js';
+import { holdersOf } from '../machines.js';
 import { ownNames, stageOfMachine } from '../names.js';
-import { unescaped } from '../tree.js';
 import { type Check, forEach } from './check.js';
 
 /** A machine that has one of our names in our folder, although we have built nothing, would be taken for ours. */
@@ -24,16 +24,15 @@ export const checkNames: Check = async ({ vcenter, infraId, machines }, { tree, 
 };
 
 /** vCenter knows only the addresses that running guests report. Isolated networks may well repeat them. */
-export const checkAddresses: Check = ({ vcenter: { machines }, infraId, addresses }, { tree, domains }) => {
-  const networks = domains.map(({ placement }) => unescaped(tree.get(placement.networkId)?.name ?? ''));
-  return forEach(addresses, async (address) => {
-    const guests = await machines.guests(await machines.withAddress(address));
-    return guests
-      .filter(({ name, powerState }) => powerState === 'poweredOn' && !(infraId && stageOfMachine(infraId, name)))
-      .map(({ name, nics }) =>
-        nics.some(({ network = '', ipAddress }) => ipAddress.includes(address) && networks.includes(unescaped(network)))
+export const checkAddresses: Check = ({ vcenter, infraId, addresses }, { tree, domains }) => {
+  const networks = domains.map(({ placement }) => tree.get(placement.networkId)?.name ?? '');
+  return forEach(addresses, async (address) =>
+    (await holdersOf(vcenter, address, networks))
+      .filter(({ name }) => !(infraId && stageOfMachine(infraId, name)))
+      .map(({ name, isOnNetwork }) =>
+        isOnNetwork
           ? refusal('vsphere.addresses', `the machine ${name} already has ${address}`)
           : warning('vsphere.addresses', `the machine ${name} has ${address} too, on another network`),
-      );
-  });
+      ),
+  );
 };
