@@ -81,6 +81,14 @@ test('external records are printed and checked, and the user is told what their 
     expect.stringContaining('Take 192.0.2.10 out of your balancer now'),
     expect.stringMatching(/^Remove these.*\n {2}bootstrap\..*\n {2}10\.2\.0\.192\..*$/),
   ]);
+
+  // The bootstrap machine's address may be someone else's by now.
+  const later = site.bench(state, { vsphere });
+  await state.saveRecord('load-balancers', { status: 'started' });
+  await later.create();
+  expect(later.said.join('\n')).toContain('80 and 443 to 192.0.2.14, 192.0.2.15, and to 192.0.2.11');
+  expect(later.said.join('\n')).not.toContain('192.0.2.10');
+
   await destroyEverything(installation, async () => undefined);
   expect(said.at(-1)).toMatch(/^Remove .*api-int\..*worker-1\./s);
 });

@@ -94,7 +94,8 @@ export const externalBalancer = task({
   inputs: ['cluster', 'addresses', 'worker_addresses'],
   outputs: [],
   async run({ cluster, ...addressing }, session) {
-    session.say('info', balancerDuties(addressing, cluster.machineNetwork));
+    const withBootstrap = !(await session.state.has('handed-over'));
+    session.say('info', balancerDuties(addressing, cluster.machineNetwork, { withBootstrap }));
     return {};
   },
 });
