@@ -52,6 +52,19 @@ export class Table<T extends Row> {
   watch(watcher: Watcher<T>): void {
     this.watchers.push(watcher);
   }
+
+  /** A look-up of rows by a key, at no cost for the rows that lack it. */
+  index(keyOf: (row: T) => string | undefined): (key: string) => Readonly<T>[] {
+    const groups = new Map<string | undefined, Map<string, T>>();
+    const file: Watcher<T> = (before, after) => {
+      if (before) groups.get(keyOf(before))?.delete(before.id);
+      const key = after && keyOf(after);
+      if (after && key !== undefined) groups.set(key, (groups.get(key) ?? new Map()).set(after.id, after));
+    };
+    for (const row of this.rows.values()) file(undefined, row);
+    this.watch(file);
+    return (key) => [...(groups.get(key)?.values() ?? [])];
+  }
 }
 
 /**

@@ -41,7 +41,9 @@ async function advanceKubelet(simulation: Simulation, cluster: Cluster, guest: G
   }
 
   if (!guest.registered) {
-    simulation.connect(guest, `api-int.${cluster.blueprint.domain}`, apiPort);
+    const asked = simulation.requests.find({ machineId: id, purpose: 'client' });
+    // A kubelet that waits for its certificate has nothing to say.
+    if (!asked || asked.certificate) simulation.connect(guest, `api-int.${cluster.blueprint.domain}`, apiPort);
     const client = await pending('client');
     if (client) return client;
     if (simulation.nodes(cluster).some((node) => node.name === name)) return 'another node has its name';

@@ -17,8 +17,10 @@ export class Network {
   /** The faults as they were when the balancers last resolved their names. Unset when a record has changed since. */
   private resolvedWith: unknown;
   private turn = 0;
+  private readonly machinesAt;
 
   constructor(private readonly simulation: Simulation) {
+    this.machinesAt = simulation.account.tables.vms.index(({ guest }) => guest?.ipAddress);
     simulation.account.tables.zoneRecords.watch(() => {
       this.resolvedWith = undefined;
     });
@@ -50,9 +52,8 @@ export class Network {
   /** All that answer at an address, by name. */
   holdersOf(address: string): string[] {
     const { tables } = this.simulation.account;
-    const machines = tables.vms.all().filter(({ guest }) => guest?.ipAddress === address);
     return [
-      ...machines.map(({ name }) => name),
+      ...this.machinesAt(address).map(({ name }) => name),
       ...(tables.siteNetworks.find({ gateway: address }) ? ['the gateway'] : []),
       ...(isNameServer(tables, address) ? ['a name server'] : []),
       ...(tables.userBalancers.find({ address }) ? ["the user's balancer"] : []),
