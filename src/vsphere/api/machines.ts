@@ -28,7 +28,7 @@ export interface Clone {
 
 export interface Settings {
   annotation: string;
-  /** It may hold Ignition, so it must never be shown. */
+  /** It may hold Ignition, so it must never be shown. Values that are read keep their XML escapes. */
   extraConfig: Record<string, string>;
 }
 

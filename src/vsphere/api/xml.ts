@@ -22,6 +22,8 @@ const parser = new XMLParser({
   trimValues: false,
   // For numeric character references.
   htmlEntities: true,
+  // Other text is read a character at a time, which for an Ignition config takes forty times its size.
+  stopNodes: ['..OptionValue.value'],
   // A reference has both `type` and `xsi:type`, so only tags can do without their prefixes.
   transformTagName: (name) => name.replace(/^.*:/, ''),
   transformAttributeName: (name) => name.replace(/^@.+:type$/, '@xsi:type'),
