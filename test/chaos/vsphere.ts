@@ -37,7 +37,7 @@ export const vsphere = {
           'POST',
           fc.constantFrom('^/sdk/CreateFolder$', '^/sdk/CreateResourcePool$', '/category$', '/session$'),
         ),
-        oneOf('POST', '/tagging/tag$', '/attach$', '^/sdk/Login$', '^/sdk/WaitForUpdatesEx$'),
+        oneOf('POST', '/tagging/tag$', '/attach$', '^/sdk/Login$', '^/sdk/FindByUuid$'),
         oneOf('POST', '/addresses/first_free/'),
         dnsUpdate,
       ],
