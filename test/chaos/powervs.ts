@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { blip, failure, lostCall, outages, requests, slow } from './faults.js';
 
@@ -20,7 +21,11 @@ const deletion = lostCall(
 
 export const powervs = {
   fixture: 'demo',
-  prepare: (rig) => rig.ok('validate'),
+  /** The account gets what the config says exists. */
+  async prepare(rig) {
+    const { exitCode, stderr } = await rig.start('validate');
+    assert.equal(exitCode, 0, stderr);
+  },
   machineKind: 'ibm_pi_instance',
   uniquelyNamed: ['ibm_pi_instance', 'ibm_resource_instance', 'ibm_iam_service_id', 'ibm_is_lb'],
   nodesOf: (machines) => machines,

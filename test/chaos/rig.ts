@@ -46,17 +46,21 @@ export class Rig {
     await stopSandbox(this.file('sandbox'));
   }
 
-  /** Runs a command to its end, or to the kill that `isTime` calls for at one of its events. */
-  async run(command, kill = undefined) {
+  start(command) {
     this.note(`$ installer ${command}`);
     const flags = ['--dir', this.file(''), '--sandbox', '--engine', this.engine, '--json', '--log-level', 'debug'];
-    const child = execa(process.execPath, [join(root, 'dist/src/cli/main.cjs'), ...command.split(' '), ...flags], {
+    return execa(process.execPath, [join(root, 'dist/src/cli/main.cjs'), ...command.split(' '), ...flags], {
       env: { HOME: this.folder, TMPDIR: join(this.folder, 'tmp'), PATH: process.env.PATH },
       extendEnv: false,
       stdin: 'ignore',
       reject: false,
       timeout: longestRunMs,
     });
+  }
+
+  /** Runs a command to its end, or to the kill that `isTime` calls for at one of its events. */
+  async run(command, kill = undefined) {
+    const child = this.start(command);
     const events = [];
     let killing: Promise<unknown> | undefined;
     for await (const line of child) {
