@@ -50,7 +50,7 @@ export function buildProgram(start: Start): Command {
   const query = runs('query');
   const timeout = () => new Option('--timeout <time>', 'the limit of each wait, such as 45m').argParser(duration);
   const skipCheck = () =>
-    new Option('--skip-check <names>', 'leave out these preflight checks, such as quotas').argParser(commaSeparated);
+    new Option('--skip-check <names>', 'leave out these preflight checks, such as dns').argParser(commaSeparated);
   const outputs = () =>
     new Option(
       '--outputs <stage=file>',
