@@ -29,7 +29,7 @@ export function containerRows(holdings: Holdings): Kind[] {
         return container && asResource(container);
       },
       async match(planned) {
-        const tree = await holdings.places();
+        const tree = await holdings.reader.places();
         const found = plannedIn(tree, planned);
         if (found?.type !== type) return undefined;
         return adopt(holdings, found, { ...asResource(found), importId: importPath(tree, found) });
@@ -37,7 +37,7 @@ export function containerRows(holdings: Holdings): Kind[] {
       async find(look) {
         const [all, tree] = await Promise.all([
           holdings.containers(look),
-          holdings.tree(look),
+          holdings.reader.tree(look),
           holdings.machines(look),
         ]);
         const findings = all

@@ -1,51 +1,30 @@
-import type { Attributes, Finding } from '../../engine/kinds.js';
-import { Glance, type Look } from '../../engine/look.js';
+import type { Finding } from '../../engine/kinds.js';
+import type { Look } from '../../engine/look.js';
 import { judgeByTags } from '../../engine/ownership.js';
 import { externalOwner, ownerTag, stageTag } from '../../engine/tags.js';
 import { InstallerError } from '../../errors.js';
 import type { Entity } from '../api/inventory.js';
 import type { Machine } from '../api/machines.js';
-import type { Category, Tag } from '../api/tags.js';
 import type { Ref } from '../api/xml.js';
 import { clusterNames, ownNames, stageOfMachine } from '../names.js';
-import type { Placement } from '../placement.js';
-import { readTree, Tree } from '../tree.js';
 import type { Vcenter } from '../vcenter.js';
 import { withoutCopies } from './copies.js';
-
-/** What is known of a cluster. The infrastructure ID is enough; the rest adds proof. */
-export interface Scope {
-  infraId: string;
-  /** The resources in our states. */
-  held?: readonly Attributes[] | undefined;
-  placement?: readonly Placement[] | undefined;
-}
+import { objectsWith, Reader, type Scope } from './reader.js';
 
 export type Judgement = Pick<Finding, 'verdict' | 'reason' | 'stage' | 'record'> & { external?: boolean };
 export type Judged<T extends Entity = Entity> = T & Judgement;
 
-/** A category, with its tags and what each is attached to. */
-export interface Labels {
-  category: Category;
-  tags: (Tag & { objects: Ref[] })[];
-}
-
 /** One cluster's claim on a vCenter: which machines, folders and pools are its own, and why. */
 export class Holdings {
-  /** For `get` and `match`. */
-  readonly now = new Glance();
+  readonly reader: Reader;
   /** The IDs of the objects that were ours at some look. Their tags outlive them for a while. */
   readonly everOurs = new Set<string>();
-  private lastCandidates: Ref[] = [];
 
   constructor(
     readonly vcenter: Vcenter,
     readonly scope: Scope,
-  ) {}
-
-  /** A key for what a look remembers about this cluster rather than the vCenter. */
-  key(what: string): string {
-    return `${this.scope.infraId} ${what}`;
+  ) {
+    this.reader = new Reader(vcenter, scope);
   }
 
   /** A machine is known by its MoID too, since a replica or a restored backup has the UUID of its original. */
@@ -53,38 +32,10 @@ export class Holdings {
     return this.scope.held?.some((each) => (uuid ? each.moid === id && each.id === uuid : each.id === id)) ?? false;
   }
 
-  /** The whole inventory. A poll makes do with the first that was read. */
-  tree(look: Look): Promise<Tree> {
-    const fresh = () =>
-      look.once('inventory', async () => {
-        const tree = await readTree(this.vcenter);
-        const waited = await look.lasting(this.key('clones'), () => this.awaitClones(tree).then((did) => did && tree));
-        return waited === tree ? readTree(this.vcenter) : tree;
-      });
-    const first = look.lasting('inventory', fresh);
-    return look.isPoll ? first : fresh();
-  }
-
-  /** The inventory as it is now, less the machines. */
-  places(): Promise<Tree> {
-    return this.now.once('places', async () => new Tree(await this.vcenter.inventory.places()));
-  }
-
-  labels(look: Look, name: string): Promise<Labels | undefined> {
-    const { tags: client } = this.vcenter;
-    return look.once(`category ${name}`, async () => {
-      const category = (await look.once('categories', client.categories)).find((each) => each.name === name);
-      if (!category) return undefined;
-      const tags = await client.tagsIn(category.id);
-      const attached = await client.objectsWith(tags.map(({ id }) => id));
-      return { category, tags: tags.map((tag) => ({ ...tag, objects: attached.get(tag.id) ?? [] })) };
-    });
-  }
-
   /** What decides how much a name alone is worth. Our category is made first and goes last, so it shows who built. */
-  signs(look: Look): Promise<{ builtByUs: boolean; externalStages: Set<string> }> {
-    return look.lasting(this.key('signs'), async () => {
-      const own = await this.labels(look, ownNames(this.scope.infraId).category);
+  private signs(look: Look): Promise<{ builtByUs: boolean; externalStages: Set<string> }> {
+    return look.lasting(this.reader.key('signs'), async () => {
+      const own = await this.reader.ownLabels(look);
       const exported = new Set(objectsWith(own, ownerTag(externalOwner)).map(({ id }) => id));
       const stages = (own?.tags ?? []).filter(
         ({ name, objects }) => name.startsWith(stageTag('')) && objects.some(({ id }) => exported.has(id)),
@@ -107,10 +58,10 @@ export class Holdings {
 
   /** The folders and pools that are ours, or could be taken for ours. */
   containers(look: Look): Promise<Judged[]> {
-    return look.once(this.key('containers'), async () => {
+    return look.once(this.reader.key('containers'), async () => {
       const { infraId, placement = [] } = this.scope;
       const names = ownNames(infraId);
-      const [tree, tagged] = await Promise.all([this.tree(look), this.tagged(look)]);
+      const [tree, tagged] = await Promise.all([this.reader.tree(look), this.reader.tagged(look)]);
       const isNamed = ({ type, name }: Entity) => name === (type === 'Folder' ? names.folder : names.pool);
       const listed = tree.entities
         .filter(({ type }) => type === 'Folder' || type === 'ResourcePool')
@@ -141,12 +92,12 @@ export class Holdings {
 
   /** The machines that are ours, or could be taken for ours. */
   machines(look: Look): Promise<Judged<Machine>[]> {
-    return look.once(this.key('machines'), async () => {
+    return look.once(this.reader.key('machines'), async () => {
       const { infraId, placement = [] } = this.scope;
       const [tree, containers, present] = await Promise.all([
-        this.tree(look),
+        this.reader.tree(look),
         this.containers(look),
-        this.candidates(look),
+        this.reader.candidates(look),
       ]);
       const folderIds = [
         ...containers.filter(({ verdict, external }) => verdict !== 'kept' || external).map(({ id }) => id),
@@ -181,7 +132,7 @@ export class Holdings {
   }
 
   private async disown(look: Look, machine: Machine): Promise<void> {
-    const own = await this.labels(look, ownNames(this.scope.infraId).category);
+    const own = await this.reader.ownLabels(look);
     const attached = own?.tags.filter(({ objects }) => objects.some(({ id }) => id === machine.id)) ?? [];
     await Promise.all(attached.map(({ id }) => this.vcenter.tags.detach(id, machine)));
   }
@@ -189,24 +140,6 @@ export class Holdings {
   private remembering<T extends Judged>(all: T[]): T[] {
     for (const { id, verdict } of all) if (verdict === 'ours') this.everOurs.add(id);
     return all;
-  }
-
-  /** A clone outlives the run that asked for it. Its task does not name the new machine, which may be yet to show. */
-  private async awaitClones(tree: Tree): Promise<boolean> {
-    const { infraId, placement } = this.scope;
-    const { machines, tasks, login } = this.vcenter;
-    if (!placement) return false;
-    const sources = tree.entities.filter(
-      ({ type, id, name }) =>
-        type === 'VirtualMachine' &&
-        (name === ownNames(infraId).bootstrapSource || placement.some(({ template }) => template.id === id)),
-    );
-    const user = await login();
-    const clones = (await machines.read(sources))
-      .flatMap((source) => source.tasks)
-      .filter(({ descriptionId, reason }) => descriptionId === 'VirtualMachine.clone' && reason.userName === user);
-    await Promise.all(clones.map((task) => tasks.outcome(task, 'a clone that is under way')));
-    return clones.length > 0;
   }
 
   private async judge<T extends Entity>(
@@ -221,35 +154,10 @@ export class Holdings {
     return (await Promise.all(all)).flat();
   }
 
-  private async tagged(look: Look): Promise<Ref[]> {
-    const { infraId } = this.scope;
-    return objectsWith(await this.labels(look, ownNames(infraId).category), ownerTag(infraId));
-  }
-
-  /** The machines that a name, a tag or a state leads to. A poll reads again those that were last there. */
-  private async candidates(look: Look): Promise<Machine[]> {
-    const { infraId, held = [] } = this.scope;
-    const everyLead = async (): Promise<Ref[]> => {
-      const [tree, tagged, made] = await Promise.all([
-        this.tree(look),
-        this.tagged(look),
-        this.labels(look, clusterNames(infraId).category),
-      ]);
-      const labelled = [...tagged, ...objectsWith(made, clusterNames(infraId).tag)];
-      const ids = new Set([...labelled.map(({ id }) => id), ...held.map(({ moid }) => moid)]);
-      return tree.entities.filter(
-        ({ type, id, name }) => type === 'VirtualMachine' && (ids.has(id) || stageOfMachine(infraId, name)),
-      );
-    };
-    const found = await this.vcenter.machines.read(look.isPoll ? this.lastCandidates : await everyLead());
-    this.lastCandidates = found;
-    return found;
-  }
-
   /** A later run may not know the borrowed folder. */
   private recording(look: Look, machine: Machine, judgement: Judgement): Judgement {
     const record = async () => {
-      const own = await this.labels(look, ownNames(this.scope.infraId).category);
+      const own = await this.reader.ownLabels(look);
       const wanted = [ownerTag(this.scope.infraId), stageTag(judgement.stage)];
       const tags = own?.tags.filter(({ name }) => wanted.includes(name)) ?? [];
       // A tag that cannot be attached is no reason to leave a cluster running.
@@ -260,6 +168,3 @@ export class Holdings {
     return { ...judgement, record };
   }
 }
-
-const objectsWith = (labels: Labels | undefined, tag: string): Ref[] =>
-  labels?.tags.find(({ name }) => name === tag)?.objects ?? [];

@@ -1,12 +1,13 @@
 import type { Kind } from '../../engine/kinds.js';
 import type { Vcenter } from '../vcenter.js';
 import { containerRows } from './containers.js';
-import { Holdings, type Scope } from './holdings.js';
+import { Holdings } from './holdings.js';
 import { machineRow } from './machines.js';
+import type { Scope } from './reader.js';
 import { storageRows } from './storage.js';
 import { tagRows } from './tags.js';
 
-export type { Scope } from './holdings.js';
+export type { Scope } from './reader.js';
 export { vsphereTagger } from './tagger.js';
 
 /** The kinds of resource that one cluster has in vCenter. `onStopped` hears of a stack's machine that is not running. */

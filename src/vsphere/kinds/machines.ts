@@ -103,7 +103,7 @@ export function machineRow(holdings: Holdings, onStopped?: (name: string) => voi
       // A machine that is registered anew keeps its UUID and its name, and a second one would have its address.
       const namesake = (await withUuid(uuid)).find(({ name }) => name === state.name);
       if (!namesake) return undefined;
-      const tree = await holdings.places();
+      const tree = await holdings.reader.places();
       if (await inPlace(state, tree)) return undefined;
       const message = `${namesake.name} is gone from its folder, and ${tree.pathOf(namesake)} has its name and its UUID`;
       throw new InstallerError(ExitCode.infrastructure, message, {
@@ -112,7 +112,7 @@ export function machineRow(holdings: Holdings, onStopped?: (name: string) => voi
     },
 
     async match(planned) {
-      const tree = await holdings.places();
+      const tree = await holdings.reader.places();
       const machine = await inPlace(planned, tree);
       if (!machine) return refuseTakenAddress(planned, tree);
       const resource = await adopt(holdings, machine, {

@@ -3,7 +3,8 @@ import type { Look } from '../../engine/look.js';
 import type { Category } from '../api/tags.js';
 import type { Ref } from '../api/xml.js';
 import { clusterNames, ownNames } from '../names.js';
-import type { Holdings, Labels } from './holdings.js';
+import type { Holdings } from './holdings.js';
+import type { Labels } from './reader.js';
 import { kinds, nodeRole, removal, strangers } from './row.js';
 
 /** One of the cluster's two categories: ours, or the one that the running cluster makes. */
@@ -47,7 +48,7 @@ export function tagRows(holdings: Holdings): Kind[] {
 
   async function inFamilies(look: Look, findings: (family: Family, labels: Labels) => Promise<Finding[]>) {
     const all = families.map(async (family) => {
-      const labels = await holdings.labels(look, family.category);
+      const labels = await holdings.reader.labels(look, family.category);
       return labels ? findings(family, labels) : [];
     });
     return (await Promise.all(all)).flat();
@@ -87,7 +88,7 @@ export function tagRows(holdings: Holdings): Kind[] {
       if (!categoryId) return undefined;
       const [[category], tags] = await Promise.all([
         client.categoriesById([categoryId]),
-        holdings.now.once(`tags in ${categoryId}`, () => client.tagsIn(categoryId)),
+        holdings.reader.now.once(`tags in ${categoryId}`, () => client.tagsIn(categoryId)),
       ]);
       const tag = tags.find(({ name }) => name === planned.name);
       if (!category || !tag) return undefined;
@@ -98,7 +99,7 @@ export function tagRows(holdings: Holdings): Kind[] {
       inFamilies(look, async ({ stage, role, after, owns, belongsOn }, { tags }) => {
         const [judgement, tree] = await Promise.all([
           holdings.byName(look, stage),
-          holdings.tree(look),
+          holdings.reader.tree(look),
           holdings.machines(look),
         ]);
         return tags
