@@ -8,7 +8,7 @@ import type { Environment, Surroundings } from '../../src/surroundings.js';
 import type { Login } from '../../src/vsphere/api/transport.js';
 import type { Trust } from '../../src/vsphere/trust.js';
 import type { Vcenter } from '../../src/vsphere/vcenter.js';
-import type { VsphereFacts } from './facts.js';
+import type { VsphereFacts } from './assets/read-facts.js';
 import type { Values } from './values.js';
 
 export interface VcenterAccess {

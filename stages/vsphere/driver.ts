@@ -3,15 +3,15 @@ import type { VsphereConfig } from '../../src/config/vsphere/types.js';
 import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
 import { minutes } from '../../src/wait.js';
 import type { Driver } from '../driver.js';
-import { account } from './account.js';
+import { account } from './access/account.js';
+import { loginFrom, loginInConfig, loginInManifests, serverOf } from './access/login.js';
+import { servicesOf, vcenterAccess } from './access/services.js';
+import type { VsphereFacts } from './assets/read-facts.js';
+import { assetRules } from './assets/rules.js';
 import type { Session } from './declare.js';
-import type { VsphereFacts } from './facts.js';
 import { vsphere } from './index.js';
-import { loginFrom, loginInConfig, loginInManifests, serverOf } from './login.js';
 import { networkChecks } from './network/index.js';
 import { questionnaire } from './questions.js';
-import { assetRules } from './rules.js';
-import { servicesOf, vcenterAccess } from './services.js';
 import { stepsOf } from './steps.js';
 
 const machineKind = 'vsphere_virtual_machine';
@@ -51,7 +51,7 @@ export const driver: Driver<VsphereConfig, VsphereFacts> = {
         (await import('./preflight.js')).accountProblemsOf(session, work, skipped),
       attend: {
         name: 'admit-nodes',
-        run: async (_, kube, pace) => (await import('./nodes.js')).admitOurNodes(session, kube, pace),
+        run: async (_, kube, pace) => (await import('./tasks/admit-nodes.js')).admitOurNodes(session, kube, pace),
       },
       investigate: async () => (await import('./gather/findings.js')).investigate(session),
     };

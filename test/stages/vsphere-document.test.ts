@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { createManifests } from '../../src/sandbox/openshift-install/create.js';
 import { chosenRelease } from '../../src/sandbox/openshift-install/release.js';
 import { locate } from '../../src/vsphere/placement.js';
-import { exactDocument } from '../../stages/vsphere/document.js';
+import { exactDocument } from '../../stages/vsphere/assets/document.js';
 import { domainsInUse } from '../../stages/vsphere/tasks/placement.js';
 import { configWith, domain, flat } from '../config/vsphere-files.js';
 import { newFolder } from '../support/install-dir.js';

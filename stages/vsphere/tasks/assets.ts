@@ -7,9 +7,9 @@ import type { Files } from '../../../src/openshift/files.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
 import { ignitionFor, ignitionTask, manifestsTask } from '../../asset-tasks.js';
+import { serverOf } from '../access/login.js';
+import type { VsphereFacts } from '../assets/read-facts.js';
 import { type Services, task } from '../declare.js';
-import type { VsphereFacts } from '../facts.js';
-import { serverOf } from '../login.js';
 import type { Cluster } from '../values.js';
 
 export const manifests = task({

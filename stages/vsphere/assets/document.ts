@@ -1,8 +1,8 @@
-import { datacenterNamed } from '../../src/config/vsphere/topology.js';
-import type { VsphereConfig } from '../../src/config/vsphere/types.js';
-import type { Login } from '../../src/vsphere/api/transport.js';
-import type { Located, Placement } from '../../src/vsphere/placement.js';
-import type { Tree } from '../../src/vsphere/tree.js';
+import { datacenterNamed } from '../../../src/config/vsphere/topology.js';
+import type { VsphereConfig } from '../../../src/config/vsphere/types.js';
+import type { Login } from '../../../src/vsphere/api/transport.js';
+import type { Located, Placement } from '../../../src/vsphere/placement.js';
+import type { Tree } from '../../../src/vsphere/tree.js';
 
 const flatFields = [
   ...['vCenter', 'username', 'password', 'datacenter', 'cluster'],

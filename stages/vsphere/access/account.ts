@@ -1,15 +1,15 @@
-import type { VsphereConfig } from '../../src/config/vsphere/types.js';
-import { loginInMetadata } from '../../src/vsphere/metadata.js';
-import type { Driver } from '../driver.js';
+import type { VsphereConfig } from '../../../src/config/vsphere/types.js';
+import { loginInMetadata } from '../../../src/vsphere/metadata.js';
+import type { Driver } from '../../driver.js';
+import { checkNetworkSecrets, networkKinds } from '../network/index.js';
 import { loginFrom, loginInConfig } from './login.js';
-import { checkNetworkSecrets, networkKinds } from './network/index.js';
 import { servicesOf, vcenterAccess } from './services.js';
 
 export const account: Driver<VsphereConfig>['account'] = (run, files) => ({
   async listClusters() {
     const { config, settings } = await files();
     const { vcenter } = vcenterAccess(run, settings, async () => loginFrom(run, config && loginInConfig(config)));
-    return (await import('../../src/vsphere/clusters.js')).listClusters(await vcenter());
+    return (await import('../../../src/vsphere/clusters.js')).listClusters(await vcenter());
   },
 
   async remainsOf(infraId, metadata) {
@@ -22,7 +22,7 @@ export const account: Driver<VsphereConfig>['account'] = (run, files) => ({
     const access = vcenterAccess(run, settings, async () => login);
     const vcenter = await access.vcenter();
     await vcenter.login();
-    const kinds = (await import('../../src/vsphere/kinds/index.js')).vsphereKinds(vcenter, { infraId });
+    const kinds = (await import('../../../src/vsphere/kinds/index.js')).vsphereKinds(vcenter, { infraId });
     const place = `vCenter ${login.server}`;
     if (!config || !settings.vsphere) {
       const where = "the cluster's install-config.yaml and installer.yaml";

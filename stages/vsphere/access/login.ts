@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { hostAndPort } from '../../src/config/vsphere/settings-schema.js';
-import type { VsphereConfig } from '../../src/config/vsphere/types.js';
-import { ExitCode, InstallerError } from '../../src/errors.js';
-import type { Files } from '../../src/openshift/files.js';
-import { readManifest } from '../../src/openshift/manifests.js';
-import type { Login } from '../../src/vsphere/api/transport.js';
-import type { Run } from '../driver.js';
+import { hostAndPort } from '../../../src/config/vsphere/settings-schema.js';
+import type { VsphereConfig } from '../../../src/config/vsphere/types.js';
+import { ExitCode, InstallerError } from '../../../src/errors.js';
+import type { Files } from '../../../src/openshift/files.js';
+import { readManifest } from '../../../src/openshift/manifests.js';
+import type { Login } from '../../../src/vsphere/api/transport.js';
+import type { Run } from '../../driver.js';
 
 export const serverOf = ({ platform: { vcenter } }: VsphereConfig): string =>
   vcenter.port === 443 ? vcenter.server : `${vcenter.server}:${vcenter.port}`;

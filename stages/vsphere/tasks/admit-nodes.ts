@@ -1,9 +1,9 @@
-import { admitNodes } from '../../src/openshift/csr-approval.js';
-import type { Kube } from '../../src/openshift/kube.js';
-import type { Pace } from '../../src/wait.js';
-import type { Session } from './declare.js';
-import { recordedIn } from './network/addresses.js';
-import { controlPlaneLabel, workerLabel } from './network/hosts.js';
+import { admitNodes } from '../../../src/openshift/csr-approval.js';
+import type { Kube } from '../../../src/openshift/kube.js';
+import type { Pace } from '../../../src/wait.js';
+import type { Session } from '../declare.js';
+import { recordedIn } from '../network/addresses.js';
+import { controlPlaneLabel, workerLabel } from '../network/hosts.js';
 
 /** Lets in the nodes that were given addresses here, under their own names, and no others. */
 export async function admitOurNodes({ config, state, say }: Session, kube: Kube, pace: Pace): Promise<void> {

@@ -1,10 +1,10 @@
 import { parse as parseIni } from 'ini';
 import * as z from 'zod';
-import type { VsphereConfig } from '../../src/config/vsphere/types.js';
-import { ExitCode, InstallerError, listed } from '../../src/errors.js';
-import type { Files } from '../../src/openshift/files.js';
-import { checked, infraIdIn, readManifest } from '../../src/openshift/manifests.js';
-import { ownNames } from '../../src/vsphere/names.js';
+import type { VsphereConfig } from '../../../src/config/vsphere/types.js';
+import { ExitCode, InstallerError, listed } from '../../../src/errors.js';
+import type { Files } from '../../../src/openshift/files.js';
+import { checked, infraIdIn, readManifest } from '../../../src/openshift/manifests.js';
+import { ownNames } from '../../../src/vsphere/names.js';
 
 /** What a vSphere cluster expects of its infrastructure, as its assets say. */
 export interface VsphereFacts {
