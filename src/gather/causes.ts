@@ -43,7 +43,29 @@ export function unknownCause({ evidence: { unreadable } }: Case): Cause | undefi
   };
 }
 
-export const healthyInfrastructure = ({ waitingFor }: Symptoms): Cause => ({
+const healthyInfrastructure = ({ waitingFor }: Symptoms): Cause => ({
   problem: `The infrastructure is healthy. Still waiting for ${waitingFor}`,
   next: 'Check that this host can reach the API, and run `installer wait-for bootstrap-complete`.',
 });
+
+/** Which machines the balancer finds serving. */
+interface Serving {
+  bootstrap: boolean;
+  masters: { name: string; isUp: boolean }[];
+}
+
+/** How far the machines have come, for when the infrastructure is right. */
+export function causeByHealth(
+  subject: Case,
+  { bootstrap, masters }: Serving,
+  { ifNoneServes, readNodeLogs }: { ifNoneServes: Cause; readNodeLogs: string },
+): Cause {
+  const down = masters.filter(({ isUp }) => !isUp).map(({ name }) => name);
+  // The bootstrap machine stops serving once the control plane has taken over.
+  if (down.length === masters.length && !bootstrap) return ifNoneServes;
+  if (down.length === 0) return unknownCause(subject) ?? healthyInfrastructure(subject);
+  return {
+    problem: `The control plane has not come up on ${down.join(', ')}. Still waiting for ${subject.waitingFor}`,
+    next: readNodeLogs,
+  };
+}

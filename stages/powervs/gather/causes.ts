@@ -2,8 +2,8 @@ import ipaddr from 'ipaddr.js';
 import {
   absentMachine,
   apply,
+  causeByHealth,
   expiredCertificates,
-  healthyInfrastructure,
   restart,
   statusOf,
   unfinishedStages,
@@ -134,32 +134,26 @@ function passes({ protocol, port_min, port_max, remote }: Rule, port: number, pe
 
 /** The infrastructure is right as far as it could be read, so the pools show how far the machines have come. */
 function symptom(subject: Case): Cause {
-  const { evidence, cluster, waitingFor } = subject;
+  const { evidence, cluster } = subject;
   const members = evidence.balancers
     ?.flatMap(({ pools }) => pools)
     .filter(({ name }) => pools.some((pool) => pool.name === name))
     .flatMap(({ members }) => members);
   const isHealthy = (name: string): boolean =>
     Boolean(members?.some(({ address, health }) => address === addressOf(evidence, name) && health === 'ok'));
-  const unhealthy = cluster.masters.map(({ name }) => name).filter((name) => !isHealthy(name));
-
-  // The bootstrap machine stops serving once the control plane has taken over.
-  if (unhealthy.length === cluster.masters.length && !isHealthy(ownNames(cluster.infraId).bootstrapMachine)) {
-    if (evidence.urlHasExpired)
-      return {
+  const serving = {
+    bootstrap: isHealthy(ownNames(cluster.infraId).bootstrapMachine),
+    masters: cluster.masters.map(({ name }) => ({ name, isUp: isHealthy(name) })),
+  };
+  const ifNoneServes = evidence.urlHasExpired
+    ? {
         problem: 'The bootstrap machine does not serve, and the URL of its Ignition config has expired.',
         next: restart,
+      }
+    : {
+        problem:
+          'The bootstrap machine runs, but is healthy in no pool. It may have failed to fetch its Ignition config or to pull the release image: check the pull secret, the proxy and the mirrors.',
+        next: readNodeLogs,
       };
-    return {
-      problem:
-        'The bootstrap machine runs, but is healthy in no pool. It may have failed to fetch its Ignition config or to pull the release image: check the pull secret, the proxy and the mirrors.',
-      next: readNodeLogs,
-    };
-  }
-  if (unhealthy.length)
-    return {
-      problem: `The control plane has not come up on ${unhealthy.join(', ')}. Still waiting for ${waitingFor}`,
-      next: readNodeLogs,
-    };
-  return healthyInfrastructure(subject);
+  return causeByHealth(subject, serving, { ifNoneServes, readNodeLogs });
 }

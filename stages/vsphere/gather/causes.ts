@@ -1,8 +1,8 @@
 import {
   absentMachine,
   apply,
+  causeByHealth,
   expiredCertificates,
-  healthyInfrastructure,
   statusOf,
   unfinishedStages,
   unknownCause,
@@ -77,20 +77,13 @@ function symptom(subject: Case): Cause {
 
   const isUp = (label: string): boolean =>
     backends.some(({ service, machine, status }) => service === 'api' && machine === label && status.startsWith('UP'));
-  const masters = expected.filter(({ stage }) => stage === 'cluster');
-  const down = masters.filter(({ label }) => !isUp(label)).map(({ name }) => name);
-  // The bootstrap machine stops serving once the control plane has taken over.
-  if (down.length === masters.length && !isUp(bootstrapLabel)) {
-    return {
-      problem:
-        'The bootstrap machine runs, but does not serve the API. It may have failed to pull the release image: check the pull secret, the gateway, the proxy and the mirrors.',
-      next: readNodeLogs,
-    };
-  }
-  if (down.length)
-    return {
-      problem: `The control plane has not come up on ${down.join(', ')}. Still waiting for ${waitingFor}`,
-      next: readNodeLogs,
-    };
-  return unknownCause(subject) ?? healthyInfrastructure(subject);
+  const masters = expected
+    .filter(({ stage }) => stage === 'cluster')
+    .map(({ name, label }) => ({ name, isUp: isUp(label) }));
+  const ifNoneServes = {
+    problem:
+      'The bootstrap machine runs, but does not serve the API. It may have failed to pull the release image: check the pull secret, the gateway, the proxy and the mirrors.',
+    next: readNodeLogs,
+  };
+  return causeByHealth(subject, { bootstrap: isUp(bootstrapLabel), masters }, { ifNoneServes, readNodeLogs });
 }
