@@ -1,16 +1,14 @@
-import { addressOf, numberOf } from '../addresses.js';
+import { addressesIn } from '../addresses.js';
 import type { Settings } from '../config/types.js';
 import { vsphereSettingsOf } from '../config/vsphere/settings.js';
 import { mostWorkers, type VsphereConfig, type VsphereSettings } from '../config/vsphere/types.js';
 import type { ExistingAddresses, ExistingSite } from '../sandbox/vsphere/existing.js';
 
 /** All that the settings hold, and not only those in use, so that workers can be added later. */
-function addressesIn({ addresses, balancer }: VsphereSettings, masters: number): ExistingAddresses | undefined {
+function existingAddresses({ addresses, balancer }: VsphereSettings, masters: number): ExistingAddresses | undefined {
   if ('static' in addresses) return addresses.static;
   if (!('range' in addresses)) return undefined;
-  const [first, last] = [numberOf(addresses.range.first), numberOf(addresses.range.last)];
-  const length = Math.min(last - first + 1, 2 + masters + mostWorkers);
-  const free = Array.from({ length }, (_, index) => addressOf(first + index));
+  const free = addressesIn(addresses.range, 2 + masters + mostWorkers);
   return {
     balancer: balancer.external ? undefined : free.shift(),
     bootstrap: free.shift(),
@@ -38,7 +36,7 @@ export function siteOf(config: VsphereConfig, settings: Settings): ExistingSite 
     gateway,
     nameservers,
     dns: dns === 'external' ? undefined : { ...dns, ...dns.server, zone: dns.zone ?? config.baseDomain },
-    addresses: addressesIn(given, config.controlPlane.replicas),
+    addresses: existingAddresses(given, config.controlPlane.replicas),
     phpipam: 'phpipam' in addresses ? addresses.phpipam : undefined,
     userBalancer: given.balancer.external,
     apiAllowedCidrs: settings.apiAllowedCidrs,

@@ -12,7 +12,7 @@ export interface DnsRecord {
 }
 
 /** The balancer drops a machine this long after its record has gone. */
-export const ttl = 60;
+const ttl = 60;
 
 export const hostRecords = (name: string, address: string): DnsRecord[] => [
   { name, type: 'A', value: address },

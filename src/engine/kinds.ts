@@ -42,6 +42,14 @@ export interface Kind {
   find?(look: Look): Promise<Finding[]>;
 }
 
+/** The row of a kind that no stack has, so that only the sweep asks for it. */
+export const sweptKind = (type: string, find: Kind['find']): Kind => ({
+  type,
+  get: async () => undefined,
+  match: async () => undefined,
+  find,
+});
+
 /** What the sweep must know of one resource. */
 export interface Finding extends Resource {
   stage: string;

@@ -8,6 +8,7 @@ import { parseJson } from '../json.js';
 import { seconds } from '../wait.js';
 
 export interface PhpIpamOptions {
+  /** Without a final slash. */
   url: string;
   app: string;
   subnetId: number;
@@ -100,7 +101,7 @@ export class PhpIpam {
     { body, nothing }: { body?: object; nothing?: string | undefined },
   ): Promise<unknown> {
     const { url, app, token, dispatcher, signal } = this.options;
-    const target = `${url.replace(/\/+$/, '')}/api/${encodeURIComponent(app)}/${path}`;
+    const target = `${url}/api/${encodeURIComponent(app)}/${path}`;
     const send = async (): Promise<{ status: number; text: string }> => {
       const response = await request(target, {
         ...{ method, dispatcher, signal, headersTimeout: seconds(60), bodyTimeout: seconds(60) },

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hostsIn } from '../addresses.js';
 import { backOffMs } from '../calls.js';
-import type { Finding, Kind } from '../engine/kinds.js';
+import { type Finding, type Kind, sweptKind } from '../engine/kinds.js';
 import { ownerTag } from '../engine/tags.js';
 import { ExitCode, InstallerError } from '../errors.js';
 import type { Pace } from '../wait.js';
 import { type Entry, PassingFault, type PhpIpam } from './phpipam.js';
-import { hostsIn } from './ranges.js';
 
-export const reservationKind = 'phpipam_address';
+const reservationKind = 'phpipam_address';
 
 /** By the label of the machine's host name. */
 export type AddressesByLabel = Record<string, string>;
@@ -105,7 +105,7 @@ export class Reservations {
       if (entry.description === label) await this.ipam.delete(entry);
   }
 
-  /** The row of the kinds table. `after` is what uses the addresses. No stack holds one, so only the sweep asks. */
+  /** The row of the kinds table. `after` is what uses the addresses. */
   kind(after: string[]): Kind {
     const findingOf = (entry: Entry): Finding => ({
       kind: reservationKind,
@@ -118,11 +118,6 @@ export class Reservations {
       after,
       remove: () => this.ipam.delete(entry).then(() => undefined),
     });
-    return {
-      type: reservationKind,
-      get: async () => undefined,
-      match: async () => undefined,
-      find: async () => (await this.ipam.entries()).filter(this.isOurs).map(findingOf),
-    };
+    return sweptKind(reservationKind, async () => (await this.ipam.entries()).filter(this.isOurs).map(findingOf));
   }
 }

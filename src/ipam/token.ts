@@ -8,3 +8,6 @@ export function findToken(credentials: Environment): string {
     next: 'Set it to the code of the API app that vsphere.addresses.phpipam names.',
   });
 }
+
+/** No other program needs it. */
+export const withoutToken = ({ PHPIPAM_TOKEN: _, ...env }: Environment): Environment => env;

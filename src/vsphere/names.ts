@@ -15,6 +15,9 @@ export function clusterNames(infraId: string) {
   return { category: `openshift-${infraId}`, tag: infraId, storagePolicy: `openshift-storage-policy-${infraId}` };
 }
 
+/** Terraform's type for a machine. */
+export const machineKind = 'vsphere_virtual_machine';
+
 /** Where Ignition finds its config. After the first boot it leaves an empty config there. */
 export const configKey = 'guestinfo.ignition.config.data';
 

@@ -8,6 +8,7 @@ import type { Environment, Surroundings } from '../../src/surroundings.js';
 import type { Login } from '../../src/vsphere/api/transport.js';
 import type { Trust } from '../../src/vsphere/trust.js';
 import type { Vcenter } from '../../src/vsphere/vcenter.js';
+import type { Run } from '../driver.js';
 import type { VsphereFacts } from './assets/read-facts.js';
 import type { Values } from './values.js';
 
@@ -26,7 +27,7 @@ export interface Services
   settings: Settings;
   /** From the user's environment: less what would mislead the providers, and with the credentials. */
   terraformEnv(users: Environment): Promise<Environment>;
-  say(level: 'debug' | 'info' | 'warn', message: string): void;
+  say: Run['say'];
   /** Throws if it is not set. */
   dnsKeySecret(): string;
   /** Throws if it is not set. */

@@ -1,5 +1,6 @@
 import { amend, secretsIn, storedCopy } from '../../src/config/vsphere/changes.js';
 import type { VsphereConfig } from '../../src/config/vsphere/types.js';
+import { machineKind } from '../../src/vsphere/names.js';
 import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
 import { minutes } from '../../src/wait.js';
 import type { Driver } from '../driver.js';
@@ -13,8 +14,6 @@ import { vsphere } from './index.js';
 import { networkChecks } from './network/index.js';
 import { questionnaire } from './questions.js';
 import { stepsOf } from './steps.js';
-
-const machineKind = 'vsphere_virtual_machine';
 
 export const driver: Driver<VsphereConfig, VsphereFacts> = {
   // None of these runs, so none needs its session.

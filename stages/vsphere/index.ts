@@ -1,6 +1,7 @@
 import { dnsAdviceFor, isPassingDnsFault } from '../../src/dns/provider.js';
 import type { Platform } from '../../src/engine/installation.js';
 import { readValues } from '../../src/engine/values.js';
+import { machineKind } from '../../src/vsphere/names.js';
 import { isPassingFault } from '../../src/vsphere/provider.js';
 import { stages } from '../stages.js';
 import type { Session } from './declare.js';
@@ -48,7 +49,7 @@ export function vsphere(session: Session): Platform {
       '`DNS_UPDATE_KEYNAME` (with its final dot), `DNS_UPDATE_KEYALGORITHM` and `DNS_UPDATE_KEYSECRET`',
     followsInputs: (type) => type === 'vsphere_tag',
     shapesOnlyNew: (type, argument) =>
-      argument === 'tags' || (type === 'vsphere_virtual_machine' && !fixedInMachine.includes(argument)),
+      argument === 'tags' || (type === machineKind && !fixedInMachine.includes(argument)),
     isPassingFault: (cause) => isPassingFault(cause) || isPassingDnsFault(cause),
     adviceFor: dnsAdviceFor,
   };

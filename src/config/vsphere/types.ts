@@ -40,7 +40,7 @@ export interface FailureDomain {
 
 export const diskTypes = ['thin', 'thick', 'eagerZeroedThick'] as const;
 
-export interface VspherePlatform {
+interface VspherePlatform {
   vcenter: { server: string; port: number };
   /** At least one. */
   failureDomains: FailureDomain[];

@@ -1,3 +1,4 @@
+import { sweptKind } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { InstallerError } from '../../errors.js';
 import type { Account } from './account.js';
@@ -45,5 +46,5 @@ export function reclamationRow(cluster: Cluster, account: Account): Row {
     );
   }
 
-  return { type: kind, get: async () => undefined, match: async () => undefined, find };
+  return sweptKind(kind, find);
 }

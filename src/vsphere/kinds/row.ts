@@ -4,12 +4,12 @@ import { NotYet } from '../../wait.js';
 import { isFault, notFound } from '../api/errors.js';
 import type { Entity } from '../api/inventory.js';
 import type { Ref } from '../api/xml.js';
-import { asPattern } from '../names.js';
+import { asPattern, machineKind } from '../names.js';
 import type { Tree } from '../tree.js';
 import type { Holdings } from './holdings.js';
 
 export const kinds = {
-  VirtualMachine: 'vsphere_virtual_machine',
+  VirtualMachine: machineKind,
   Folder: 'vsphere_folder',
   ResourcePool: 'vsphere_resource_pool',
   category: 'vsphere_tag_category',

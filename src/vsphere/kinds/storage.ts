@@ -1,22 +1,14 @@
-import type { Finding, Kind } from '../../engine/kinds.js';
+import { type Finding, type Kind, sweptKind } from '../../engine/kinds.js';
 import { clusterNames } from '../names.js';
 import type { Holdings } from './holdings.js';
 import { kinds, nodeRole, removal } from './row.js';
-
-/** No stack has these, so only the sweep asks for them. */
-const swept = (type: string, find: Kind['find']): Kind => ({
-  type,
-  get: async () => undefined,
-  match: async () => undefined,
-  find,
-});
 
 /** What the running cluster's storage driver makes. */
 export function storageRows(holdings: Holdings): Kind[] {
   const { storage } = holdings.vcenter;
   const { infraId } = holdings.scope;
   return [
-    swept(kinds.volume, async (look) => {
+    sweptKind(kinds.volume, async (look) => {
       const [volumes, judgement] = await Promise.all([storage.volumesOf(infraId), holdings.byName(look, 'cluster')]);
       return volumes.map((volume): Finding => {
         const other = volume.clusterIds.find((id) => id !== infraId);
@@ -29,7 +21,7 @@ export function storageRows(holdings: Holdings): Kind[] {
         };
       });
     }),
-    swept(kinds.policy, async (look) => {
+    sweptKind(kinds.policy, async (look) => {
       const [all, judgement] = await Promise.all([
         look.once('storage policies', storage.policies),
         holdings.byName(look, 'cluster'),

@@ -1,5 +1,6 @@
+import { oncePer } from '../../once.js';
 import type { Problem } from '../../preflight.js';
-import { type Located, locate } from '../placement.js';
+import { locate } from '../placement.js';
 import type { Check, Plans } from './check.js';
 import { checkAddresses, checkNames } from './clashes.js';
 import { checkInventory, checkSpace, checkTemplates, checkZones } from './inventory.js';
@@ -7,16 +8,12 @@ import { checkPrivileges } from './privileges.js';
 
 export type { Plans } from './check.js';
 
-const lookUps = new WeakMap<Plans, Promise<Located>>();
-
 /** The checks of one run share one look-up. */
+const lookUp = oncePer(({ vcenter, domains }: Plans) => locate(vcenter, domains));
 const located =
   (check: Check) =>
-  async (plans: Plans): Promise<Problem[]> => {
-    const lookUp = lookUps.get(plans) ?? locate(plans.vcenter, plans.domains);
-    lookUps.set(plans, lookUp);
-    return check(plans, await lookUp);
-  };
+  async (plans: Plans): Promise<Problem[]> =>
+    check(plans, await lookUp(plans));
 
 /** For `runChecks`. They change nothing. */
 export const vcenterChecks = {

@@ -1,6 +1,7 @@
 import { architecture } from '../../../src/config/vsphere/schema.js';
 import type { VsphereConfig } from '../../../src/config/vsphere/types.js';
 import { withoutDnsSettings } from '../../../src/dns/provider.js';
+import { withoutToken } from '../../../src/ipam/token.js';
 import type { AssetRules } from '../../../src/openshift/rules.js';
 import { withoutVsphereSettings } from '../../../src/vsphere/provider.js';
 import type { Setup } from '../../driver.js';
@@ -12,7 +13,7 @@ import { readFacts, refuseMachines, type VsphereFacts, withoutMachines } from '.
 
 export function assetRules(setup: Setup<VsphereConfig>): AssetRules<VsphereFacts> {
   const { config, settings } = setup;
-  const { PHPIPAM_TOKEN: _, ...env } = withoutDnsSettings(withoutVsphereSettings(setup.surroundings.env));
+  const env = withoutToken(withoutDnsSettings(withoutVsphereSettings(setup.surroundings.env)));
   return {
     title: 'vSphere',
     architecture,

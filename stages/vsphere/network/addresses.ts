@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { addressesIn, isIn } from '../../../src/addresses.js';
 import { mostWorkers } from '../../../src/config/vsphere/types.js';
 import { ExitCode, InstallerError, listed } from '../../../src/errors.js';
 import type { PhpIpam } from '../../../src/ipam/phpipam.js';
-import { addressesIn, isIn } from '../../../src/ipam/ranges.js';
 import { type AddressesByLabel, Reservations } from '../../../src/ipam/reservations.js';
 import type { ClusterState } from '../../../src/state/cluster-state.js';
 import type { Pace } from '../../../src/wait.js';

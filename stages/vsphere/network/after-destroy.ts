@@ -4,7 +4,7 @@ import { kindFor } from '../../../src/engine/stack/states.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { reasonOf } from '../../../src/http.js';
 import { Reservations } from '../../../src/ipam/reservations.js';
-import { ownNames } from '../../../src/vsphere/names.js';
+import { machineKind, ownNames } from '../../../src/vsphere/names.js';
 import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../../src/wait.js';
 import { statusPort } from '../balancer/haproxy.js';
 import { backendsOf } from '../balancer/status.js';
@@ -12,7 +12,6 @@ import type { Session } from '../declare.js';
 import { recordedIn } from './addresses.js';
 import { withRecords } from './by-hand.js';
 import { balancerLabel, bootstrapLabel } from './hosts.js';
-import { machineKind } from './kinds.js';
 import { phpIpamAt } from './reach.js';
 import { dnsUpdatesOf, phpIpamOf, recordsOf, siteOf } from './site.js';
 

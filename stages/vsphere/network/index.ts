@@ -1,6 +1,7 @@
 import { dnsProviderEnvironment, withoutDnsSettings } from '../../../src/dns/provider.js';
 import type { Platform } from '../../../src/engine/installation.js';
 import type { Kind } from '../../../src/engine/kinds.js';
+import { withoutToken } from '../../../src/ipam/token.js';
 import type { Problem, Work } from '../../../src/preflight.js';
 import type { Environment } from '../../../src/surroundings.js';
 import type { Services, Session } from '../declare.js';
@@ -51,10 +52,13 @@ export const afterDestroy =
 
 /** Terraform's environment, with what the DNS provider needs and without phpIPAM's token. */
 export function withNetworkEnvironment(
-  { PHPIPAM_TOKEN: _, ...env }: Environment,
+  env: Environment,
   services: Pick<Services, 'settings' | 'dnsServer' | 'dnsKeySecret'>,
 ): Environment {
   const dns = dnsUpdatesOf(services);
   const key = dns && { name: dns.keyName, algorithm: dns.keyAlgorithm, secret: services.dnsKeySecret() };
-  return { ...withoutDnsSettings(env), ...(key && dnsProviderEnvironment(services.dnsServer(dns.server), key)) };
+  return {
+    ...withoutToken(withoutDnsSettings(env)),
+    ...(key && dnsProviderEnvironment(services.dnsServer(dns.server), key)),
+  };
 }

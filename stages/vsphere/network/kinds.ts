@@ -4,6 +4,7 @@ import type { Kind } from '../../../src/engine/kinds.js';
 import type { Look } from '../../../src/engine/look.js';
 import { Reservations } from '../../../src/ipam/reservations.js';
 import type { ClusterState } from '../../../src/state/cluster-state.js';
+import { machineKind } from '../../../src/vsphere/names.js';
 import type { Services } from '../declare.js';
 import { listedAddresses, recordedIn } from './addresses.js';
 import { byLabel } from './hosts.js';
@@ -11,8 +12,6 @@ import { phpIpamAt, updateServer } from './reach.js';
 import { type ClusterRecord, stillNeeded } from './records.js';
 import { recordRemover } from './removal.js';
 import { dnsUpdatesOf, phpIpamOf, recordsAt } from './site.js';
-
-export const machineKind = 'vsphere_virtual_machine';
 
 /** The rows for DNS and phpIPAM. Without a state, the settings and the reservations tell which addresses are ours. */
 export async function networkKinds(
