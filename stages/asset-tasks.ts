@@ -18,7 +18,7 @@ export const ignitionTask = {
 };
 
 /** Ignition, whose `fixed` files can no longer be edited once one of the `machineStacks` has begun. */
-export async function ignitionFor(
+export async function ensureIgnition(
   { assets, state }: { assets: Assets; state: ClusterState },
   machineStacks: string[],
   fixed: readonly string[] = ignitionFiles,

@@ -10,7 +10,7 @@ export interface Entry {
   load(): Promise<{ driver: Driver<unknown> }>;
 }
 
-/** The only place that names the platforms, by their keys under `platform` in install-config.yaml. */
+/** The only place that loads the drivers, by their keys under `platform` in install-config.yaml. */
 export const platforms = {
   powervs: {
     title: 'IBM Power VS',

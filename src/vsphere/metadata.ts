@@ -16,7 +16,7 @@ const metadataSchema = z.object({
 /** The vCenter that openshift-install's metadata.json names. Releases from 4.17 have a list in place of one. */
 export function loginInMetadata(content: Buffer, file: string): Partial<Login> | undefined {
   const metadata = parseJson(content, metadataSchema);
-  if (!metadata) throw new InstallerError(ExitCode.config, `${file} is not JSON with an "infraID".`);
+  if (!metadata) throw new InstallerError(ExitCode.config, `${file} is not JSON as openshift-install writes it.`);
   const found = [metadata.vsphere, ...(metadata.vsphere?.VCenters ?? [])].find((each) => each?.vCenter);
   return found && { server: found.vCenter, user: found.username || undefined, password: found.password || undefined };
 }

@@ -4,8 +4,8 @@ export function ownNames(infraId: string) {
     category: `installer-${infraId}`,
     folder: infraId,
     pool: infraId,
-    /** `role` is `balancer`, `bootstrap`, `master-N` or `worker-N`. */
-    machine: (role: string) => `${infraId}-${role}`,
+    /** `label` is `balancer`, `bootstrap`, `master-N` or `worker-N`. */
+    machine: (label: string) => `${infraId}-${label}`,
     bootstrapSource: `${infraId}-bootstrap-source`,
   };
 }
@@ -21,7 +21,7 @@ export const machineKind = 'vsphere_virtual_machine';
 /** Where Ignition finds its config. After the first boot it leaves an empty config there. */
 export const configKey = 'guestinfo.ignition.config.data';
 
-const stagesByRole: [RegExp, string][] = [
+const stagesByLabel: [RegExp, string][] = [
   [/^balancer$/, 'post-bootstrap'],
   [/^bootstrap(-source)?$/, 'bootstrap'],
   [/^(master|worker)-(0|[1-9]\d*)$/, 'cluster'],
@@ -30,7 +30,9 @@ const stagesByRole: [RegExp, string][] = [
 /** The stage that builds the machine with exactly this name, if any does. */
 export function stageOfMachine(infraId: string, name: string): string | undefined {
   const prefix = ownNames(infraId).machine('');
-  return name.startsWith(prefix) ? stagesByRole.find(([role]) => role.test(name.slice(prefix.length)))?.[1] : undefined;
+  return name.startsWith(prefix)
+    ? stagesByLabel.find(([label]) => label.test(name.slice(prefix.length)))?.[1]
+    : undefined;
 }
 
 /** The provider looks an inventory path up as a glob pattern. */

@@ -88,7 +88,7 @@ function dnsSchema() {
   );
   const updates = z.object({
     server: server.describe('Name the server that takes RFC 2136 updates'),
-    zone: zone.optional().describe("The zone that holds the cluster's names. By default the base domain"),
+    zone: zone.optional().describe("The zone that holds the cluster's names. By default the one that the server names"),
     reverseZone: zone.optional().describe('The zone for PTR records. By default the one that the server names'),
     keyName: keyName.describe('Name the TSIG key whose secret is in DNS_UPDATE_KEYSECRET'),
     keyAlgorithm: oneOf(keyAlgorithms).optional(),

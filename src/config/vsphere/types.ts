@@ -80,7 +80,7 @@ export const keyAlgorithms = ['hmac-md5', 'hmac-sha1', 'hmac-sha256', 'hmac-sha5
 /** The names are in lower case, without a final dot. */
 export interface DnsUpdateSettings {
   server: { host: string; port: number };
-  /** Unset means the base domain. */
+  /** Unset means the one that the server names. */
   zone?: string;
   /** Unset means the one that the server names. */
   reverseZone?: string;

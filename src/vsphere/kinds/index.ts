@@ -7,7 +7,6 @@ import type { Scope } from './reader.js';
 import { storageRows } from './storage.js';
 import { tagRows } from './tags.js';
 
-export type { Scope } from './reader.js';
 export { vsphereTagger } from './tagger.js';
 
 /** The kinds of resource that one cluster has in vCenter. `onStopped` hears of a stack's machine that is not running. */

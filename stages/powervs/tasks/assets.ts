@@ -5,7 +5,7 @@ import type { PowerVsFacts } from '../../../src/ibm/facts.js';
 import { isSharedImageName } from '../../../src/ibm/shared-image.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
-import { ignitionFor, ignitionTask, manifestsTask } from '../../asset-tasks.js';
+import { ensureIgnition, ignitionTask, manifestsTask } from '../../asset-tasks.js';
 import { endpointNamesIn } from '../assets/read-facts.js';
 import { task } from '../declare.js';
 import { endpointGatewaysFor, isDisconnected, refuseCutOff } from '../topologies.js';
@@ -52,7 +52,7 @@ export const ignition = task({
   inputs: ['cluster', 'operator_key_ids'],
   outputs: ['ignition_hash', 'master_ignition'],
   async run(_, session) {
-    const files = await ignitionFor(session, ['bootstrap', 'cluster']);
+    const files = await ensureIgnition(session, ['bootstrap', 'cluster']);
     return {
       ignition_hash: ignitionHash(fileIn(files, 'bootstrap.ign')),
       master_ignition: fileIn(files, 'master.ign').toString(),

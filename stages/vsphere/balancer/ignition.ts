@@ -1,7 +1,16 @@
 import type { NetworkValues } from '../network/values.js';
+import type { Cluster } from '../values.js';
 import { type Balancing, haproxyConfig } from './haproxy.js';
 
 export type Balancer = Balancing & NetworkValues['balancer_setup'] & { sshKeys: string[] };
+
+export function balancerOf({
+  cluster: { domain, machineNetwork, sshKeys },
+  addresses: { balancer, controlPlane },
+  balancer_setup: setup,
+}: { cluster: Cluster } & Pick<NetworkValues, 'addresses' | 'balancer_setup'>): Balancer {
+  return { ...setup, domain, machineNetwork, sshKeys, address: balancer, controlPlane };
+}
 
 /** What a machine's Ignition config holds beyond its name and address. */
 export interface Additions {

@@ -25,8 +25,8 @@ export const recordedIn = async (state: ClusterState | undefined): Promise<Assig
 export const infraIdOf = async ({ state, config }: Session): Promise<string> =>
   (await state.identity())?.infraId ?? config.name;
 
-/** The machines that we find an address for. */
-function machinesOf(services: Services, workers = services.config.compute.replicas): string[] {
+/** The labels of the machines that we find an address for. */
+function labelsOf(services: Services, workers = services.config.compute.replicas): string[] {
   return [
     ...(siteOf(services).balancer.external ? [] : [balancerLabel]),
     bootstrapLabel,
@@ -38,7 +38,7 @@ function machinesOf(services: Services, workers = services.config.compute.replic
 /** All that the settings give, which may be for more workers than there are. */
 export function listedAddresses(services: Services): AddressesByLabel {
   const { addresses: source, balancer } = siteOf(services);
-  const machines = machinesOf(services, mostWorkers);
+  const machines = labelsOf(services, mostWorkers);
   const inOrder = (): (string | undefined)[] => {
     if ('range' in source) return addressesIn(source.range, machines.length);
     if ('phpipam' in source) return [];
@@ -127,7 +127,7 @@ async function addressesBy(take: Take, session: Session): Promise<Assigned> {
   const record = await recordedIn(session.state);
   const recorded = record ? byLabel(record) : {};
   const subnet = phpIpamOf(session);
-  const machines = machinesOf(session);
+  const machines = labelsOf(session);
   const given = listedAddresses(session);
   // Before anything is reserved. What phpIPAM has given once stays as it is.
   const expected = (label: string): string | undefined =>

@@ -1,5 +1,4 @@
-import { balancerAdditions } from '../balancer/ignition.js';
-import { balancerOf } from '../balancer/plan.js';
+import { balancerAdditions, balancerOf } from '../balancer/ignition.js';
 import type { Resources } from '../declare.js';
 import { dataUrlOf, roleConfigOf } from '../guestinfo.js';
 import { balancerSize } from '../machines.js';

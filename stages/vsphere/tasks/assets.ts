@@ -6,7 +6,7 @@ import { parseJson } from '../../../src/json.js';
 import type { Files } from '../../../src/openshift/files.js';
 import { ignitionHash } from '../../../src/openshift/ignition.js';
 import { fileIn } from '../../../src/openshift/layout.js';
-import { ignitionFor, ignitionTask, manifestsTask } from '../../asset-tasks.js';
+import { ensureIgnition, ignitionTask, manifestsTask } from '../../asset-tasks.js';
 import { serverOf } from '../access/login.js';
 import type { VsphereFacts } from '../assets/read-facts.js';
 import { type Services, task } from '../declare.js';
@@ -51,7 +51,7 @@ export const ignition = task({
   async run(_, session) {
     // Later workers need a new worker.ign once the machine config server has a new authority.
     const fixed = ['bootstrap.ign', 'master.ign'];
-    const files = await ignitionFor(session, ['bootstrap-source', 'bootstrap', 'cluster', 'workers'], fixed);
+    const files = await ensureIgnition(session, ['bootstrap-source', 'bootstrap', 'cluster', 'workers'], fixed);
     return {
       ignition_hash: ignitionHash(fileIn(files, 'bootstrap.ign')),
       master_ignition: pointerIn(files, 'master.ign'),
