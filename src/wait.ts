@@ -13,6 +13,9 @@ export interface Pace {
   waitingFor(what: string): void;
 }
 
+/** For waits that belong to no step, and so are not shown. */
+export const silently = (pacing: Omit<Pace, 'waitingFor'>): Pace => ({ ...pacing, waitingFor: () => undefined });
+
 /** A check's answer when the wait must go on. It says what is still missing. */
 export class NotYet {
   constructor(readonly what: string) {}

@@ -10,6 +10,7 @@ import { allOrEveryError, ExitCode, InstallerError } from '../errors.js';
 import type { Files } from '../openshift/files.js';
 import { earlyExpiry, isRenewable, refuseUnlessRenewable, renewed, replaceIgnition } from '../openshift/renewal.js';
 import { withLock, withLocks } from '../state/locks.js';
+import { silently } from '../wait.js';
 import { isPastBootstrap } from './past-bootstrap.js';
 import type { Site } from './site.js';
 
@@ -29,7 +30,7 @@ export async function restartBootstrap(site: Site, lifecycles: Lifecycles): Prom
     ({ name, stage = '' }) => machineStages.includes(stage) && !stepsKeptOnRestart.includes(name),
   );
   const names = steps.map(({ name }) => name);
-  const locking = { pace: { ...pacing, waitingFor: () => undefined }, wait: false };
+  const locking = { pace: silently(pacing), wait: false };
 
   await withLocks(state.store, ['ignition', ...names], locking, async () => {
     const old = await assets.peekIgnition();

@@ -3,13 +3,13 @@ import { messageOf } from '../errors.js';
 import { openPortWarning, sshAccessKey } from '../gather/open-port.js';
 import { lifeOf } from '../state/holder.js';
 import { listLocks, withLock } from '../state/locks.js';
-import type { Pace } from '../wait.js';
+import { type Pace, silently } from '../wait.js';
 import type { Site } from './site.js';
 
 const lockName = 'ssh-access';
 
 const underLock = <T>({ state, pacing }: Site, work: () => Promise<T>): Promise<T> =>
-  withLock(state.store, lockName, { pace: { ...pacing, waitingFor: () => undefined }, wait: false }, work);
+  withLock(state.store, lockName, { pace: silently(pacing), wait: false }, work);
 
 const warnOfOpenPort = ({ emit }: Site, detail?: string): void =>
   emit({ type: 'message', level: 'warn', message: openPortWarning(detail) });

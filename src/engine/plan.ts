@@ -1,4 +1,5 @@
 import { allOrEveryError } from '../errors.js';
+import { silently } from '../wait.js';
 import { asActivity } from './activity.js';
 import { isExternal } from './external.js';
 import { handedOverDifferences } from './handed-over.js';
@@ -46,7 +47,7 @@ const failIn =
 /** Other people's outputs as their files have them now: checked against the manifests, and not recorded. */
 async function givenOutputs({ platform, state, pacing }: Installation, shapes: Values): Promise<Values> {
   if (!(await state.identity())) return {};
-  const pace = { ...pacing, waitingFor: () => undefined };
+  const pace = silently(pacing);
   const outputs = platform.steps.filter(isExternal).map((task) => task.run(shapes, pace).catch(failIn(task)));
   return Object.assign({}, ...(await allOrEveryError(outputs)));
 }

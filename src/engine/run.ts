@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ExitCode, InstallerError, listed, messageOf, together } from '../errors.js';
 import { clearDeadLocks, withLock } from '../state/locks.js';
-import type { Pace } from '../wait.js';
+import { type Pace, silently } from '../wait.js';
 import { asActivity } from './activity.js';
 import type { StepResult } from './events.js';
 import type { Installation } from './installation.js';
@@ -50,7 +50,7 @@ export async function runJobs(installation: Installation, jobs: Job[], options: 
   signal.throwIfAborted();
   const [first, ...rest] = failures;
   if (first) throw together([first, ...rest]);
-  await clearDeadLocks(installation.state.store, { ...installation.pacing, waitingFor: () => undefined });
+  await clearDeadLocks(installation.state.store, silently(installation.pacing));
 }
 
 export function inStep({ name, stage }: Step, error: unknown): InstallerError {

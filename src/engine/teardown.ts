@@ -1,7 +1,7 @@
 import { ExitCode, InstallerError, listed } from '../errors.js';
 import { once } from '../once.js';
 import { type Lock, withLock, withLocks } from '../state/locks.js';
-import type { Pace } from '../wait.js';
+import { type Pace, silently } from '../wait.js';
 import { asActivity } from './activity.js';
 import type { StepResult } from './events.js';
 import { ownStages } from './external.js';
@@ -55,7 +55,7 @@ export function sweepClean(
 /** Removes all that is ours, then empties the state. `beforeClearing` runs while the locks are still held. */
 export function destroyEverything(installation: Installation, beforeClearing: () => Promise<void>): Promise<void> {
   const { state, platform, pacing } = installation;
-  const locking = { pace: { ...pacing, waitingFor: () => undefined }, wait: false };
+  const locking = { pace: silently(pacing), wait: false };
   return withLocks(
     state.store,
     platform.steps.map(({ name }) => name),
@@ -109,7 +109,7 @@ export function destroyStage(installation: Installation, stage: string): Promise
   const steps = platform.steps.filter((step) => step.stage === stage);
   // A killed run's Terraform may still be making what the sweep is to find.
   const swept = steps.filter(isStack).flatMap(({ name, leftToSweep }) => (leftToSweep ? [name] : []));
-  const locking = { pace: { ...pacing, waitingFor: () => undefined }, wait: false };
+  const locking = { pace: silently(pacing), wait: false };
   return withLocks(state.store, swept, locking, () => destroySteps(installation, stage, steps));
 }
 

@@ -12,6 +12,7 @@ import { once } from '../../once.js';
 import { metadataFile } from '../../openshift/layout.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import { clearDeadLocks } from '../../state/locks.js';
+import { silently } from '../../wait.js';
 import { confirm } from '../confirm.js';
 import { clearDirectory, infraIdInMetadata } from '../directory.js';
 import type { Invocation } from '../invocation.js';
@@ -59,7 +60,7 @@ export async function destroyCluster(invocation: Invocation): Promise<void> {
 
 /** A destroy that was killed as it emptied the state has left too little to open, and too much to create anew. */
 async function finishClearing({ signal }: Invocation, state: ClusterState): Promise<void> {
-  await clearDeadLocks(state.store, { signal, interval: (milliseconds) => milliseconds, waitingFor: () => undefined });
+  await clearDeadLocks(state.store, silently({ signal, interval: (milliseconds) => milliseconds }));
   const last = (await state.store.read(lastDestroyedKey))?.toString();
   if (!last || !(await state.has('destroying'))) return;
   if (((await state.identity())?.infraId ?? last) === last) await state.clear();

@@ -8,6 +8,7 @@ import { destroyStage } from '../../engine/teardown.js';
 import { ExitCode, InstallerError } from '../../errors.js';
 import { accessFiles, assetKeys, ignitionFiles, metadataFile } from '../../openshift/layout.js';
 import { withLocks } from '../../state/locks.js';
+import { silently } from '../../wait.js';
 import { isPastBootstrap } from '../past-bootstrap.js';
 import type { Site } from '../site.js';
 import { destroyBootstrapIfSafe } from './destroy-bootstrap.js';
@@ -52,7 +53,7 @@ export async function refuseIfNeeded(site: Site, named: string[]): Promise<void>
 /** Holds every lock, so that no run can begin to build on a stage between the check and its end. */
 export function destroyStages(site: Site, stages: string[]): Promise<void> {
   const names = site.ownPlatform.steps.map(({ name }) => name);
-  const locking = { pace: { ...site.pacing, waitingFor: () => undefined }, wait: false };
+  const locking = { pace: silently(site.pacing), wait: false };
   return withLocks(site.state.store, names, locking, async () => {
     await refuseIfDestroying(site);
     await refuseIfNeeded(site, stages);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { once } from '../../once.js';
 import type { StepRecord } from '../../state/cluster-state.js';
+import { silently } from '../../wait.js';
 import type { Installation } from '../installation.js';
 import type { Stack, Values } from '../steps.js';
 import { readInputs, withSecretsHashed } from '../values.js';
@@ -41,7 +42,7 @@ export class HeadStart {
     const inputs = await readInputs(installation, stack);
     const record = await this.recordFor(stack, inputs);
     if (!record) return undefined;
-    const pace = { ...installation.pacing, waitingFor: () => undefined };
+    const pace = silently(installation.pacing);
     const differences = await differencesOf(installation, stack, inputs, pace, await this.kinds());
     return differences.length === 0 ? record : undefined;
   }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ExitCode } from '../../errors.js';
-import { minutes, NotYet, type Pace, seconds, waitUntil } from '../../wait.js';
+import { minutes, NotYet, type Pace, seconds, silently, waitUntil } from '../../wait.js';
 import { noAnswer } from './errors.js';
 import { read, readAll } from './properties.js';
 import type { Service, Soap } from './soap.js';
@@ -22,7 +22,7 @@ const isUnfinished = ({ state }: z.infer<typeof info>): boolean => state === 'qu
 
 export function tasksClient(transport: Transport, soap: Soap) {
   const { signal, interval } = transport.connection;
-  const quietly: Pace = { signal, interval, waitingFor: () => undefined };
+  const quietly = silently({ signal, interval });
 
   /** Its result, or the fault that it ended with. */
   const outcome = (task: Ref, what: string, pace = quietly, service?: Service) =>

@@ -10,7 +10,7 @@ import { toJson } from '../../../src/json.js';
 import { isOutage } from '../../../src/provider-faults.js';
 import { inScratchFolder } from '../../../src/scratch.js';
 import { Root, type Terraform } from '../../../src/terraform/root.js';
-import { NotYet, type Pace } from '../../../src/wait.js';
+import { NotYet, type Pace, silently } from '../../../src/wait.js';
 
 const { source, version } = dnsProvider;
 const providerOnly = {
@@ -36,7 +36,7 @@ export function recordRemover(
       const removals: Removal[] = [];
       const done = nextTurn().then(async () => {
         batch = undefined;
-        const pace = { ...pacing, waitingFor: () => undefined };
+        const pace = silently(pacing);
         return remove(removals, server, await terraform(), pace).then(() => undefined, asRefusal);
       });
       batch = { removals, done };
