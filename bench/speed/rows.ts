@@ -53,13 +53,13 @@ export const rows: Record<string, Row> = {
     title: 'vSphere',
     fixture: 'vsphere',
     // The bootstrap machine is the clone of a clone, which keeps its config out of Terraform's state.
-    floor: { 'bootstrap source': 62, 'bootstrap machine': 65 },
+    floor: { 'bootstrap source': 67, 'bootstrap machine': 70 },
     command: ['create', 'cluster', '--no-wait'],
   },
   'vsphere-destroy': {
     title: 'vSphere, `destroy cluster`',
     fixture: 'vsphere',
-    floor: { machines: 6, volumes: 5 },
+    floor: { machines: 8, volumes: 5 },
     setUp: (trial) => trial.installer('create', 'cluster'),
     command: ['destroy', 'cluster'],
   },
