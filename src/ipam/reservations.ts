@@ -26,14 +26,18 @@ export class Reservations {
 
   /** The address that each machine has been given. Changes nothing. */
   async held(): Promise<AddressesByLabel> {
-    const ours = (await this.ipam.entries()).filter(this.isOurs);
+    return this.heldAmong(await this.ipam.entries());
+  }
+
+  private heldAmong(entries: Entry[]): AddressesByLabel {
+    const ours = entries.filter(this.isOurs);
     return Object.fromEntries(ours.reverse().map(({ description, ip }) => [description, ip]));
   }
 
   /** What `reserve` would give if nobody else took an address first. Changes nothing. */
   async foresee(labels: string[], recorded: AddressesByLabel): Promise<AddressesByLabel> {
-    const [cidr, entries, held] = await Promise.all([this.ipam.cidr(), this.ipam.entries(), this.held()]);
-    const known = { ...held, ...recorded };
+    const [cidr, entries] = await Promise.all([this.ipam.cidr(), this.ipam.entries()]);
+    const known = { ...this.heldAmong(entries), ...recorded };
     const free = hostsIn(cidr, new Set([...entries.map(({ ip }) => ip), ...Object.values(known)]));
     const next = (): string => {
       const { value } = free.next();

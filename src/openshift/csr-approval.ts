@@ -109,7 +109,8 @@ export async function admitNodes(kube: Kube, expected: readonly ExpectedNode[], 
     if (!nodes) throw new Error('GET /api/v1/nodes: HTTP 404');
     const joined = new Map(nodes.items.map((node) => [node.metadata.name, node]));
     const holdups: Holdups = new Map();
-    for (const csr of csrs) await handle(csr, new Set(joined.keys()), holdups, signal);
+    const names = new Set(joined.keys());
+    for (const csr of csrs) await handle(csr, names, holdups, signal);
     const lacks = expected.flatMap((node) => {
       const lack = lackOf(node, joined.get(node.name), csrs, holdups);
       return lack ? [`${node.name} ${lack}`] : [];
