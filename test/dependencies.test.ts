@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
 import { root } from './support/install-dir.js';
 
-const buildScripts = ['src/bindings/generate.ts', 'src/bundle.ts'];
+const buildScripts = ['src/bindings/generate.ts', 'src/cli/bundle.ts'];
 const sourcesIn = (...folders) =>
   folders
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((path) => join(folder, path)))
