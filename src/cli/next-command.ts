@@ -1,7 +1,7 @@
+import { shellQuoted } from '../shell.js';
 import type { Options } from './options.js';
 
-const forShell = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+const forShell = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuoted(word));
 
 /** Gives each `installer ...` in a piece of advice the flags that chose this run's cluster, so that it can be pasted. */
 export function withPlace(advice: string, options: Options): string {

@@ -1,6 +1,7 @@
 import { fetch } from 'undici';
 import type * as z from 'zod';
 import { dispatcherFor, reasonOf } from '../http.js';
+import type { Environment } from '../surroundings.js';
 import { seconds } from '../wait.js';
 import { loginIn } from './kubeconfig.js';
 
@@ -17,7 +18,7 @@ export interface Kube {
   close(): Promise<void>;
 }
 
-export function connectKube(kubeconfig: string, env: Record<string, string | undefined>): Kube {
+export function connectKube(kubeconfig: string, env: Environment): Kube {
   const { server, tls } = loginIn(kubeconfig);
   const dispatcher = dispatcherFor(env, tls);
 

@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import lessThan from 'semver/functions/lt.js';
 import which from 'which';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
+import type { Environment } from '../surroundings.js';
 import { platform, release } from './opentofu-release.js';
 
 const oldestVersion = '1.10.0';
@@ -17,7 +18,7 @@ export interface Engine {
 export interface EngineSearch {
   /** `--engine`: a path, or a name on PATH. */
   explicit?: string;
-  env: Record<string, string | undefined>;
+  env: Environment;
   cacheDir: string;
   signal: AbortSignal;
   onDownload(): void;

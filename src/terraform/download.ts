@@ -6,6 +6,7 @@ import { fetch } from 'undici';
 import writeFileAtomic from 'write-file-atomic';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { dispatcherFor, reasonOf } from '../http.js';
+import type { Environment } from '../surroundings.js';
 import { platform, release } from './opentofu-release.js';
 
 const defaultBaseUrl = 'https://github.com/opentofu/opentofu/releases/download';
@@ -16,7 +17,7 @@ function failure(problem: string): InstallerError {
   });
 }
 
-function archiveUrl(env: Record<string, string | undefined>): string {
+function archiveUrl(env: Environment): string {
   const base = env.INSTALLER_OPENTOFU_MIRROR || defaultBaseUrl;
   if (!URL.canParse(base) || !/^https?:\/\/[^@?#]+$/.test(base)) {
     throw failure('INSTALLER_OPENTOFU_MIRROR must be an http or https URL with no credentials or query');
@@ -24,11 +25,7 @@ function archiveUrl(env: Record<string, string | undefined>): string {
   return `${base.replace(/\/+$/, '')}/v${release.version}/tofu_${release.version}_${platform}.zip`;
 }
 
-async function fetchArchive(
-  url: string,
-  env: Record<string, string | undefined>,
-  signal: AbortSignal,
-): Promise<Uint8Array> {
+async function fetchArchive(url: string, env: Environment, signal: AbortSignal): Promise<Uint8Array> {
   const dispatcher = dispatcherFor(env);
   try {
     const response = await fetch(url, { dispatcher, signal });
@@ -43,11 +40,7 @@ async function fetchArchive(
 }
 
 /** Puts the pinned `tofu` at `path`. Processes that race here need no lock: each renames the same bytes into place. */
-export async function downloadOpenTofu(
-  path: string,
-  env: Record<string, string | undefined>,
-  signal: AbortSignal,
-): Promise<void> {
+export async function downloadOpenTofu(path: string, env: Environment, signal: AbortSignal): Promise<void> {
   const expected = release.checksums[platform];
   if (!expected) throw failure(`no build for ${platform} is known`);
   const url = archiveUrl(env);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parseInstallConfig } from '../../config/install-config.js';
 import { readUserFile } from '../../config/read-file.js';
 import { type Sandbox, stopSandbox } from '../../sandbox/host/client.js';
+import { shellQuoted } from '../../shell.js';
 import type { ClusterState } from '../../state/cluster-state.js';
 import type { Invocation } from '../invocation.js';
 import { loadSettings } from '../load-config.js';
@@ -44,7 +45,7 @@ export async function serve(invocation: Invocation): Promise<void> {
   };
   reporter.result(
     env,
-    Object.entries(env).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'`),
+    Object.entries(env).map(([name, value]) => `export ${name}=${shellQuoted(value)}`),
   );
   reporter.say('info', 'The simulated cloud is up until Ctrl-C or `installer sandbox stop`.');
   if (!signal.aborted) await Promise.race([once(signal, 'abort'), sandbox.closed]);

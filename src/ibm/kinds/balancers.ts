@@ -1,9 +1,9 @@
-import type { Attributes, Resource } from '../../engine/kinds.js';
+import { type Attributes, type Resource, text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { Balancer, VpcClient } from '../api/vpc.js';
 import { type Account, emptyIfGone } from './account.js';
 import type { Cluster } from './ownership.js';
-import { condition, findings, idParts, type Row, resource, text } from './row.js';
+import { condition, findings, idParts, type Row, resource } from './row.js';
 import { describeCommon } from './vpc.js';
 
 interface Part {

@@ -1,9 +1,9 @@
 import type { PowerVsConfig } from '../../config/types.js';
-import type { Attributes } from '../../engine/kinds.js';
+import { type Attributes, text } from '../../engine/kinds.js';
 import type { DnsRecord, ZoneRef } from '../api/cis.js';
 import type { IbmCloud } from '../cloud.js';
 import { parseCrn } from '../crn.js';
-import { idParts, text } from './row.js';
+import { idParts } from './row.js';
 
 export interface Zone {
   /** What the service's paths call the instance. */

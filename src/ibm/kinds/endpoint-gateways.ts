@@ -1,10 +1,11 @@
+import { text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { EndpointGateway, VpcClient } from '../api/vpc.js';
 import { ownNames } from '../names.js';
 import type { Account } from './account.js';
 import type { Cluster } from './ownership.js';
 import { privateNeighbour } from './private-dns.js';
-import { condition, findings, isOurs, type Row, reliedOn, resource, text } from './row.js';
+import { condition, findings, isOurs, type Row, reliedOn, resource } from './row.js';
 import { describeCommon } from './vpc.js';
 
 /** A VPC takes one gateway for each service, so the clusters in it share those of the first. */

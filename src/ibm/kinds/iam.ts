@@ -1,3 +1,4 @@
+import { text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { hasStatus } from '../api/errors.js';
 import type { ServiceId } from '../api/iam.js';
@@ -5,7 +6,7 @@ import { parseCrn } from '../crn.js';
 import { ownNames } from '../names.js';
 import { type Account, emptyIfGone } from './account.js';
 import type { Cluster } from './ownership.js';
-import { type Candidate, findings, flatMapAll, idParts, isOurs, type Row, resource, text } from './row.js';
+import { type Candidate, findings, flatMapAll, idParts, isOurs, type Row, resource } from './row.js';
 
 export function iamRows(cluster: Cluster, account: Account): Row[] {
   const { iam } = cluster.cloud;

@@ -1,4 +1,4 @@
-import type { Attributes } from '../../engine/kinds.js';
+import { type Attributes, text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { Instance } from '../api/resources.js';
 import { parseCrn } from '../crn.js';
@@ -6,7 +6,7 @@ import { ownNames } from '../names.js';
 import { type Account, isDeleting } from './account.js';
 import { deleteNetwork } from './neighbours.js';
 import type { Cluster } from './ownership.js';
-import { type Candidate, condition, findings, flatMapAll, isOurs, type Row, resource, text } from './row.js';
+import { type Candidate, condition, findings, flatMapAll, isOurs, type Row, resource } from './row.js';
 
 export type InstanceCandidate = Candidate & { instance: Instance };
 

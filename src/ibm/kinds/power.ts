@@ -1,4 +1,4 @@
-import type { Attributes } from '../../engine/kinds.js';
+import { type Attributes, holders, text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { isRunning } from '../api/power.js';
 import type { Instance } from '../api/resources.js';
@@ -12,7 +12,6 @@ import {
   type Candidate,
   findings,
   flatMapAll,
-  holders,
   idParts,
   isAnothers,
   isOurs,
@@ -21,7 +20,6 @@ import {
   type Row,
   reliedOn,
   resource,
-  text,
 } from './row.js';
 import { dhcpNetworkName } from './scope.js';
 import { judgeVolumes } from './volumes.js';

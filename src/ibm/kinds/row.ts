@@ -3,8 +3,6 @@ import type { Look } from '../../engine/look.js';
 import { NotYet } from '../../wait.js';
 import { hasStatus } from '../api/errors.js';
 
-export { holders, text } from '../../engine/kinds.js';
-
 /** A resource, with what its row knows about whose it is. */
 export interface Candidate extends Resource, Pick<Finding, 'stage' | 'role' | 'after' | 'overlaps' | 'createdAt'> {
   /** It bears exactly a name that we, or the running cluster, would give it. */

@@ -1,9 +1,8 @@
-import type { Tagger } from '../../engine/kinds.js';
+import { type Tagger, text } from '../../engine/kinds.js';
 import { InstallerError } from '../../errors.js';
 import { NotYet } from '../../wait.js';
 import { IbmError } from '../api/errors.js';
 import type { IbmCloud } from '../cloud.js';
-import { text } from './row.js';
 
 const taggable = new Set([
   'ibm_iam_service_id',

@@ -1,3 +1,4 @@
+import { holders, text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import { inTheWay } from '../../engine/ownership.js';
 import type { Gateway, GatewayConnection } from '../api/transit.js';
@@ -9,7 +10,6 @@ import {
   condition,
   findings,
   flatMapAll,
-  holders,
   idParts,
   isAnothers,
   isOurs,
@@ -17,7 +17,6 @@ import {
   type Row,
   reliedOn,
   resource,
-  text,
 } from './row.js';
 
 export function transitRows(cluster: Cluster, account: Account): Row[] {

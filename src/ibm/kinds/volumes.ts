@@ -1,7 +1,8 @@
+import { holders } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { Cluster } from './ownership.js';
 import type { Content } from './power-contents.js';
-import { holders, isAnothers, isOurs, type Judged } from './row.js';
+import { isAnothers, isOurs, type Judged } from './row.js';
 
 const claimName = /^pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** Search may not yet show the tag that a stopped run gave a volume, so the last to change are asked directly. */

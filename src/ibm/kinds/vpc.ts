@@ -1,4 +1,4 @@
-import type { Attributes } from '../../engine/kinds.js';
+import { type Attributes, holders, text } from '../../engine/kinds.js';
 import type { Look } from '../../engine/look.js';
 import type { Group, Rule, Subnet, Vpc, VpcClient, VpcResource } from '../api/vpc.js';
 import { admits, anywhere } from '../borrowed.js';
@@ -11,7 +11,6 @@ import {
   condition,
   findings,
   flatMapAll,
-  holders,
   idParts,
   isAnothers,
   isOurs,
@@ -19,7 +18,6 @@ import {
   type Row,
   reliedOn,
   resource,
-  text,
 } from './row.js';
 
 type InRegion<T> = T & { client: VpcClient };

@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { dnsProvider } from '../../../src/bindings/provider.js';
+import { idOf } from '../../../src/dns/ownership.js';
 import { dnsAdviceFor, isPassingDnsFault } from '../../../src/dns/provider.js';
 import { type DnsServer, zoneOf } from '../../../src/dns/query.js';
 import { type DnsRecord, placeOf, terraformTypes } from '../../../src/dns/records.js';
@@ -67,7 +68,7 @@ async function remove(removals: Removal[], server: DnsServer, terraform: Terrafo
   const resources = sets.map(({ record, name, place }) => ({
     ...{ mode: 'managed', type: terraformTypes[record.type], name, provider: `provider["${source}"]` },
     // The provider needs only the name of a set to read it and to delete it.
-    instances: [{ schema_version: 0, attributes: { id: `${record.name}.`, ...place } }],
+    instances: [{ schema_version: 0, attributes: { id: idOf(record), ...place } }],
   }));
   // Only the owner record is ever shared. In a variable, the other's text is not taken for an expression.
   const shared = sets.find(({ keep }) => keep.length > 0);

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { ownerTag, stageTag } from '../../../src/engine/tags.js';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
 import { fileIn } from '../../../src/openshift/layout.js';
+import { shellQuoted } from '../../../src/shell.js';
 import { configKey, ownNames } from '../../../src/vsphere/names.js';
 import { task } from '../declare.js';
 import { dataUrl, dataUrlOf, encodingKey, ignitionFor } from '../guestinfo.js';
@@ -19,9 +20,8 @@ function byHand({ cluster, placement, addresses, ...made }: Partial<Values>): st
   if (!cluster || !placement || !addresses) return [];
   const { name, template, datacenterId, datastoreId } = failureDomainOf(placement, cluster.controlPlane, 0);
   const source = ownNames(cluster.infraId).bootstrapSource;
-  const quotedName = `'${name.replaceAll("'", `'\\''`)}'`;
   const idIn = (ids: 'folder_ids' | 'resource_pool_ids'): string =>
-    made[ids]?.[name] ?? `$(jq -er --arg domain ${quotedName} '.${ids}.value[$domain]' network.json)`;
+    made[ids]?.[name] ?? `$(jq -er --arg domain ${shellQuoted(name)} '.${ids}.value[$domain]' network.json)`;
   return [
     '# This takes govc, logged in through its GOVC_ variables. Copy bootstrap.ign here first:',
     '# "installer create ignition-configs" puts it in the install directory.',
