@@ -2,48 +2,28 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { ConnectionOptions } from 'node:tls';
-import { Client, type Dispatcher, EnvHttpProxyAgent } from 'undici';
-import { ExitCode, InstallerError, messageOf } from './errors.js';
-import type { Environment } from './surroundings.js';
-
-function proxyIn(env: Environment): { httpsProxy: string; noProxy: string } {
-  const given = env.HTTPS_PROXY || env.https_proxy || '';
-  // Like Terraform and kubectl, take a bare host:port.
-  const httpsProxy = given === '' || given.includes('://') ? given : `http://${given}`;
-  if (httpsProxy && !URL.canParse(httpsProxy)) {
-    throw new InstallerError(ExitCode.other, 'HTTPS_PROXY is not a URL. Write http://[user:password@]host:port');
-  }
-  return { httpsProxy, noProxy: env.NO_PROXY || env.no_proxy || '' };
-}
+import { Agent, Client, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { messageOf } from './errors.js';
+import { proxyFor, proxyForUrl } from './proxy.js';
+import type { Endpoint, Environment } from './surroundings.js';
 
 /** Routes HTTPS by the proxy variables of `env`, never by those of this process. */
 export function dispatcherFor(
   env: Environment,
-  tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'secureContext' | 'rejectUnauthorized'> = {},
+  trust: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'secureContext' | 'rejectUnauthorized'> = {},
 ): Dispatcher {
-  return new EnvHttpProxyAgent({ httpProxy: '', ...proxyIn(env), connect: tls, requestTls: tls });
-}
-
-/** The proxy for a host, by the rules of `dispatcherFor`. undici keeps its matching of NO_PROXY to itself. */
-export function proxyFor(env: Environment, { host, port }: { host: string; port: number }): URL | undefined {
-  const { httpsProxy, noProxy } = proxyIn(env);
-  const exempts = (entry: string): boolean =>
-    [host, `${host}:${port}`].some((name) => `.${name}`.endsWith(entry.replace(/^(\*?\.)?/, '.')));
-  const isExempt =
-    noProxy === '*' ||
-    noProxy
-      .toLowerCase()
-      .split(/[,\s]+/)
-      .some(exempts);
-  return httpsProxy && !isExempt ? new URL(httpsProxy) : undefined;
+  // HTTP/2 would send the next poll down the connection that just timed out, such as one to a bootstrap machine that left.
+  const tls = { ...trust, allowH2: false };
+  return new Agent({
+    factory(origin) {
+      const via = proxyForUrl(env, origin);
+      return via ? new ProxyAgent({ uri: via.href, requestTls: tls }) : new Pool(origin, { connect: tls });
+    },
+  });
 }
 
 /** A plain connection, routed as `dispatcherFor` routes HTTPS. */
-export async function connectTo(
-  env: Environment,
-  { host, port }: { host: string; port: number },
-  signal: AbortSignal,
-): Promise<Duplex> {
+export async function connectTo(env: Environment, { host, port }: Endpoint, signal: AbortSignal): Promise<Duplex> {
   const target = `${host}:${port}`;
   const via = proxyFor(env, { host, port });
   if (!via) {

@@ -8,9 +8,8 @@ import {
   S3Client,
   type S3ServiceException,
 } from '@aws-sdk/client-s3';
-import { HttpsProxyAgent } from 'https-proxy-agent';
-import { getProxyForUrl } from 'proxy-from-env';
 import { ExitCode, InstallerError } from '../errors.js';
+import { httpsAgentFor } from '../proxy.js';
 import { seconds } from '../wait.js';
 import type { S3Access } from './s3-access.js';
 import { probeFolder, type Store } from './store.js';
@@ -30,10 +29,7 @@ export class S3Store implements Store {
     const { url, endpoint, region, credentials } = access;
     this.location = url;
     // Terraform takes the same way to the store.
-    const proxy = getProxyForUrl(endpoint ?? `https://s3.${region}.amazonaws.com`);
-    const httpsAgent = proxy ? new HttpsProxyAgent(proxy, { keepAlive: true }) : undefined;
-    // The notice is about later releases of the SDK than the one that we pin.
-    process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+    const httpsAgent = httpsAgentFor(process.env, endpoint ?? `https://s3.${region}.amazonaws.com`);
     this.client = new S3Client({
       ...{ endpoint, region, credentials },
       forcePathStyle: endpoint !== undefined,

@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto';
-import { systemCertsAsync } from 'system-ca';
+import { getCACertificates } from 'node:tls';
 import { readUserFile } from '../config/read-file.js';
 import { ExitCode, InstallerError } from '../errors.js';
-import type { Environment } from '../surroundings.js';
 
 /** Which certificates we and the provider take from vCenter. */
 export interface Trust {
@@ -11,19 +10,18 @@ export interface Trust {
   authorities: string[];
 }
 
-export async function loadTrust(
-  given: { insecure?: boolean | undefined; caFile?: string | undefined; authorities: string[] },
-  env: Environment,
-): Promise<Trust> {
-  const [system, own] = await Promise.all([
-    // A machine need not have a trust store. vCenter's certificate is then refused, with advice.
-    systemCertsAsync({ env }).catch(() => []),
-    given.caFile ? readAuthorities(given.caFile) : [],
-  ]);
+export async function loadTrust(given: {
+  insecure?: boolean | undefined;
+  caFile?: string | undefined;
+  authorities: string[];
+}): Promise<Trust> {
+  const own = given.caFile ? [await readAuthorities(given.caFile)] : [];
+  // A system's folder of certificates holds most of them several times over.
+  const system = new Set(getCACertificates('system'));
   return { insecure: given.insecure ?? false, authorities: [...given.authorities, ...own, ...system] };
 }
 
-async function readAuthorities(path: string): Promise<string[]> {
+async function readAuthorities(path: string): Promise<string> {
   const refuse = (problem: string) =>
     new InstallerError(ExitCode.config, `vsphere.caFile: ${problem}`, {
       next: "Name a PEM file with the authority's certificate. A relative path starts at the install directory.",
@@ -37,5 +35,5 @@ async function readAuthorities(path: string): Promise<string[]> {
   } catch {
     throw refuse(`${path} holds no certificate in PEM form`);
   }
-  return [text];
+  return text;
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { blip, failure, lostCall, outages, requests, slow } from './faults.js';
 
 const collections = fc.constantFrom(

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { between, oneIn, some } from './faults.js';
 import { powervs } from './powervs.js';
 import { vsphere } from './vsphere.js';

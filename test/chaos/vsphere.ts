@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseDocument } from 'yaml';
 import { addLookAlikes } from '../support/look-alikes.js';
 import { between, blip, failure, lostCall, outages, requests, slow } from './faults.js';

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import sshpk from 'sshpk';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, parseDocument, stringify } from 'yaml';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { amend, secretsIn, storedCopy } from '../../src/config/vsphere/changes.js';
 import { withLogin } from '../../src/config/vsphere/document.js';

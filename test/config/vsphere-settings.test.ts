@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseSettings } from '../../src/config/settings.js';
 import { configWith, edited, readConfig, refusalOf } from './vsphere-files.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lifecycleOverrides, selectedStages } from '../../src/cli/stage-flags.js';
 import { withExternalStages } from '../../src/engine/external.js';

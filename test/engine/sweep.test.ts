@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Finding, Kind } from '../../src/engine/kinds.js';
 import { Glance, Look } from '../../src/engine/look.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { names, openBench } from './bench.js';
 import { buildCluster, maker, userNetwork } from './builder.js';

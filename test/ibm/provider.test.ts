@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isPassingFault } from '../../dist/src/ibm/provider.js';
 import { refusal } from '../../dist/src/sandbox/provider/ibm-cloud/wording.js';

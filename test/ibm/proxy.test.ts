@@ -99,6 +99,12 @@ test('NO_PROXY sends them straight there', async () => {
   expect(requests).toEqual(Array(4).fill('direct'));
 });
 
+test('no other variable names a proxy, as none does to Terraform', async () => {
+  const proxyUrl = `http://${proxyAddress()}`;
+  expect(await callWith({ ALL_PROXY: proxyUrl, HTTP_PROXY: proxyUrl })).toEqual(answers);
+  expect(requests).toEqual(Array(4).fill('direct'));
+});
+
 test("without NODE_EXTRA_CA_CERTS, only the cluster's own authority is trusted", async () => {
   const results = await callWith({ HTTPS_PROXY: `http://${proxyAddress()}`, NODE_EXTRA_CA_CERTS: '' });
   expect(results).toEqual([expect.stringContaining('certificate'), expect.stringContaining('certificate'), answers[2]]);

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { MockAgent } from 'undici';
 import { expect, test } from 'vitest';
 import { Look } from '../../dist/src/engine/look.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { admitNodes } from '../../src/openshift/csr-approval.js';
 import { judge } from '../../src/openshift/csr-rules.js';

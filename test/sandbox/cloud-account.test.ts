@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Account } from '../../src/sandbox/account/account.js';
 import { contains, freeBlock, overlaps } from '../../src/sandbox/account/cidr.js';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { provider } from '../../src/sandbox/provider/ibm-cloud/provider.js';
 import { Lifecycle } from '../../src/sandbox/provider/lifecycle.js';

@@ -116,7 +116,7 @@ export async function layOutSite(sandbox, { workers = 1, keep = undefined, userB
   const { 'client-certificate-data': cert, 'client-key-data': key } = users[0].user;
   const requestTls = { ca: atob(clusters[0].cluster['certificate-authority-data']), cert: atob(cert), key: atob(key) };
   async function call(url, init = {}) {
-    const dispatcher = new ProxyAgent({ uri: sandbox.clusters.proxyUrl, requestTls });
+    const dispatcher = new ProxyAgent({ uri: sandbox.clusters.proxyUrl, requestTls, proxyTunnel: true });
     try {
       return await (await fetch(url, { dispatcher, ...init })).text();
     } finally {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse as parseIni } from 'ini';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';

@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { list } from 'tar';
+import { readdirSync, readFileSync } from 'node:fs';
+import { entriesSync } from 'tar';
 
 export const bundlesIn = (dir) =>
   readdirSync(dir.path)
@@ -8,15 +8,8 @@ export const bundlesIn = (dir) =>
 
 /** The newest bundle's files, in their order. */
 export function lastBundle(dir) {
-  const files = {};
-  list({
-    file: dir.file(bundlesIn(dir).at(-1)),
-    sync: true,
-    onReadEntry(entry) {
-      const name = entry.path.replace(/^[^/]+\//, '');
-      files[name] = Buffer.alloc(0);
-      entry.on('data', (chunk) => (files[name] = Buffer.concat([files[name], chunk])));
-    },
-  });
-  return files;
+  const entries = entriesSync(readFileSync(dir.file(bundlesIn(dir).at(-1))));
+  return Object.fromEntries(
+    Array.from(entries, (entry) => [entry.path.replace(/^[^/]+\//, ''), Buffer.from(entry.bytes())]),
+  );
 }

@@ -1,7 +1,8 @@
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import { execa } from 'execa';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { addVm } from '../../src/sandbox/vsphere/builders.js';
 import { envelope, parseXml, text, typed } from '../../src/vsphere/api/xml.js';
@@ -11,6 +12,7 @@ import { stageOfMachine } from '../../src/vsphere/names.js';
 import { isPassingFault, providerEnvironment, withoutVsphereSettings } from '../../src/vsphere/provider.js';
 import { loadTrust } from '../../src/vsphere/trust.js';
 import { usualSite } from '../sandbox/site-fixture.js';
+import { newFolder, root } from '../support/install-dir.js';
 import { infraId, openBench, pace } from './bench.js';
 
 const failure = (promise) => promise.then(expect.unreachable, (error) => error);
@@ -49,19 +51,16 @@ test('a vCenter may be known by its address and a port', async () => {
 test('certificates are checked against the system and caFile, unless that is turned off', async () => {
   const { connect, caFile, ca } = await openBench();
   const empty = mkdtempSync(join(tmpdir(), 'trust-'));
-  const noStore = { SSL_CERT_FILE: join(empty, 'none'), SSL_CERT_DIR: empty };
-  const login = async (given, env = noStore) =>
-    connect({ trust: await loadTrust({ authorities: [], ...given }, env) }).login();
+  const login = async (given) => connect({ trust: await loadTrust({ authorities: [], ...given }) }).login();
 
   expect(await failure(login({}))).toMatchObject({ exitCode: 3, next: expect.stringContaining('vsphere.caFile') });
   await login({ caFile });
-  await login({}, { ...noStore, SSL_CERT_FILE: caFile });
   await login({ insecure: true });
   writeFileSync(join(empty, 'bad.pem'), 'no certificate');
   await expect(login({ caFile: join(empty, 'bad.pem') })).rejects.toThrow(/caFile: .*no certificate in PEM form/);
   await expect(login({ caFile: join(empty, 'absent') })).rejects.toThrow(/caFile: .*absent does not exist/);
   writeFileSync(join(empty, 'notepad.pem'), `\ufeff${ca}`);
-  expect((await loadTrust({ authorities: [], caFile: join(empty, 'notepad.pem') }, noStore)).authorities[0]).toBe(ca);
+  expect((await loadTrust({ authorities: [], caFile: join(empty, 'notepad.pem') })).authorities[0]).toBe(ca);
   expect(await failure(connect({ server: 'vcentre.example.com' }).login())).toMatchObject({
     exitCode: 4,
     next: expect.stringContaining('reach vcentre.example.com'),
@@ -74,10 +73,29 @@ test('certificates are checked against the system and caFile, unless that is tur
     PATH: '/bin',
   };
   expect(withoutVsphereSettings(users)).toEqual({ PATH: '/bin' });
-  const trust = await loadTrust({ caFile, authorities: [] }, noStore);
+  const trust = await loadTrust({ caFile, authorities: [] });
   const env = await providerEnvironment({ server: 's', user: 'u', password: 'p', trust }, empty);
   expect(env.VSPHERE_ALLOW_UNVERIFIED_SSL).toBe('false');
   expect(readFileSync(env.SSL_CERT_FILE, 'utf8')).toContain(ca);
+});
+
+test("the system's authorities are those of SSL_CERT_FILE and SSL_CERT_DIR, and it may have none", async () => {
+  const { connect, caFile } = await openBench();
+  // Node reads the system's store once in a process.
+  const print = `import { loadTrust } from './dist/src/vsphere/trust.js';
+    console.log(JSON.stringify(await loadTrust({ authorities: [] })));`;
+  const SSL_CERT_DIR = newFolder();
+  async function trustWith(SSL_CERT_FILE) {
+    const { stdout, stderr } = await execa(process.execPath, ['-e', print], {
+      cwd: root,
+      env: { SSL_CERT_FILE, SSL_CERT_DIR },
+    });
+    expect(stderr).toBe('');
+    return JSON.parse(stdout);
+  }
+
+  expect(await trustWith(join(SSL_CERT_DIR, 'none'))).toEqual({ insecure: false, authorities: [] });
+  await expect(connect({ trust: await trustWith(caFile) }).login()).resolves.toContain('installer');
 });
 
 test('a wrong password is tried once and never shown; an expired session and an outage are overcome', async () => {

@@ -5,10 +5,14 @@ import { decodeJwt } from 'jose';
 import * as z from 'zod';
 import { backOffMs, parseReply } from '../../calls.js';
 import { ExitCode, InstallerError } from '../../errors.js';
+import { httpsAgentFor } from '../../proxy.js';
 import { minutes } from '../../wait.js';
 import type { Endpoints } from '../endpoints.js';
 import { hasStatus, IbmError, toIbmError } from './errors.js';
-import { proxyOption } from './proxy.js';
+
+/** IBM's SDKs would read the proxy variables by rules of their own. Either option keeps them from that. */
+const routeTo = (url: string) =>
+  new URL(url).protocol === 'https:' ? { httpsAgent: httpsAgentFor(process.env, url) } : { proxy: false };
 
 export interface Connection {
   apiKey: string;
@@ -55,7 +59,7 @@ export class Session {
         request.headers = { ...request.headers, Authorization: `Bearer ${await this.#token()}` };
       },
     };
-    return { serviceUrl, authenticator, proxy: proxyOption(serviceUrl), ...this.#limits };
+    return { serviceUrl, authenticator, ...routeTo(serviceUrl), ...this.#limits };
   }
 
   async accountId(): Promise<string> {
@@ -103,7 +107,7 @@ export class Session {
     return new IamTokenManager({
       apikey: this.#connection.apiKey,
       url: this.iamUrl,
-      proxy: proxyOption(this.iamUrl),
+      ...routeTo(this.iamUrl),
       ...this.#limits,
     });
   }

@@ -20,7 +20,7 @@ export function vcenterAccess(run: Run, { vsphere }: Settings, findLogin: () => 
   const trust = once(async () => {
     const { loadTrust } = await import('../../../src/vsphere/trust.js');
     const caFile = vsphere?.caFile && resolve(run.dir, vsphere.caFile);
-    return loadTrust({ insecure: vsphere?.insecure, caFile, authorities }, env);
+    return loadTrust({ insecure: vsphere?.insecure, caFile, authorities });
   });
   const vcenter = once(async () => {
     const { connectVcenter } = await import('../../../src/vsphere/vcenter.js');

@@ -1,6 +1,6 @@
 import { isIPv4 } from 'node:net';
 import { ExitCode, InstallerError } from '../../../src/errors.js';
-import { proxyFor } from '../../../src/http.js';
+import { proxyFor } from '../../../src/proxy.js';
 import type { Services } from '../declare.js';
 import { dnsUpdatesOf, siteOf } from '../network/site.js';
 import type { NetworkValues } from '../network/values.js';

@@ -29,7 +29,7 @@ const dateOf = (compact: string): Date =>
 /** Sets the caller to the resource key that signed the URL. */
 async function verifyPresigned(c: Call): Promise<void> {
   const { tables, faultFile } = c.var.account;
-  const { 'X-Amz-Signature': signature, ...query } = c.req.query();
+  const { 'X-Amz-Signature': signature, ...query } = Object.fromEntries(new URL(c.req.url).searchParams);
   const { 'X-Amz-Date': date = '', 'X-Amz-Credential': credential = '', 'X-Amz-SignedHeaders': signed = '' } = query;
   const [accessKeyId, ...scope] = credential.split('/');
   const signedAt = dateOf(date).getTime();

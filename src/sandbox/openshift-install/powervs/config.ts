@@ -5,12 +5,14 @@ import { checkPools, type Decode, withDefaults } from '../install-config.js';
 import type { Release } from '../release.js';
 import { type Region, regionNamed } from './regions.js';
 
+const notInt32 = 'cannot unmarshal the value into Go struct field of type int32: a fraction must be quoted';
+
 const machineSize = z.object({
   memoryGiB: z.int().min(4).optional(),
   processors: z
     .union(
-      [z.int(), z.string().regex(/^\d*\.\d+$/, 'a quoted processor count must have a decimal point')],
-      'cannot unmarshal the value into Go struct field of type int32: a fraction must be quoted',
+      [z.int(notInt32), z.string().regex(/^\d*\.\d+$/, 'a quoted processor count must have a decimal point')],
+      notInt32,
     )
     .optional(),
   procType: z.enum(['Shared', 'Capped', 'Dedicated']).optional(),
