@@ -10,9 +10,5 @@ export function once<T>(work: () => Promise<T>): () => Promise<T> {
 /** The same, for each object that it is given. */
 export function oncePer<Key extends object, T>(work: (key: Key) => Promise<T>): (key: Key) => Promise<T> {
   const results = new WeakMap<Key, Promise<T>>();
-  return (key) => {
-    const result = results.get(key) ?? work(key);
-    results.set(key, result);
-    return result;
-  };
+  return (key) => results.getOrInsertComputed(key, work);
 }

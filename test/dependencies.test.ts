@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
-import { root } from './support/install-dir.js';
+import { root } from './support/install-dir.ts';
 
 const buildScripts = ['src/bindings/generate.ts', 'src/cli/bundle.ts'];
 const sourcesIn = (...folders) =>
@@ -23,7 +23,7 @@ test('the dependencies are exactly what the program imports', () => {
 });
 
 test('every development dependency is in use', () => {
-  const runByScripts = ['@biomejs/biome', 'tsx', 'typescript', 'node'];
+  const runByScripts = ['@biomejs/biome', 'typescript', 'node'];
   const used = [...runByScripts, ...packagesIn(sourcesIn('src', 'stages', 'test', 'bench'))];
   expect(Object.keys(manifest.devDependencies).filter((name) => !used.includes(name.replace('@types/', '')))).toEqual(
     [],

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { CodeMaker } from 'codemaker';
 import dnsSchema from './dns.schema.json' with { type: 'json' };
 import ibmSchema from './ibm.schema.json' with { type: 'json' };
-import { dnsProvider, ibmProvider, vsphereProvider } from './provider.js';
+import { dnsProvider, ibmProvider, vsphereProvider } from './provider.ts';
 import vsphereSchema from './vsphere.schema.json' with { type: 'json' };
 
 // Loading the generator runs `terraform version` and reports any trouble to HashiCorp. Generating needs neither.

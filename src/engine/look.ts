@@ -1,8 +1,7 @@
 type Answers = Map<string, Promise<unknown>>;
 
 function remember<T>(answers: Answers, key: string, ask: () => Promise<T>): Promise<T> {
-  if (!answers.has(key)) answers.set(key, ask());
-  return answers.get(key) as Promise<T>;
+  return answers.getOrInsertComputed(key, () => ask()) as Promise<T>;
 }
 
 /** One look at the cloud, in which the rows of a table share their calls. */

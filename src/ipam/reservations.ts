@@ -60,7 +60,7 @@ export class Reservations {
       if (missing.length === 0) return held;
       try {
         // Those with a recorded address go first, or another might be given it.
-        for (const label of [...missing].sort((a, b) => Number(b in recorded) - Number(a in recorded))) {
+        for (const label of missing.toSorted((a, b) => Number(b in recorded) - Number(a in recorded))) {
           const fields = { hostname: `${label}.${domain}`, description: label, owner: ownerTag(this.infraId) };
           await this.ipam.add({ ...fields, ip: recorded[label] });
           failures = 0;

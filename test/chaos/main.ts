@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import pLimit from 'p-limit';
-import { play, rehearse } from './play.js';
-import { platforms, scenarioOf } from './scenario.js';
+import { play, rehearse } from './play.ts';
+import { platforms, scenarioOf } from './scenario.ts';
 
 function count(text) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a positive integer.');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { census, checkCluster, checkNoLocks, checkNoScratch } from './checks.js';
-import { Rig } from './rig.js';
+import { census, checkCluster, checkNoLocks, checkNoScratch } from './checks.ts';
+import { Rig } from './rig.ts';
 
 const commands = {
   create: 'create cluster --keep-bootstrap',

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { blip, failure, lostCall, outages, requests, slow } from './faults.js';
+import { blip, failure, lostCall, outages, requests, slow } from './faults.ts';
 
 const collections = fc.constantFrom(
   ...['serviceids', 'apikeys', 'policies', 'resource_instances', 'resource_keys', 'tags', 'dns_records'],

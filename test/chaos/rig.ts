@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import writeFileAtomic from 'write-file-atomic';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
-import { inTables } from '../support/account.js';
-import { childrenOf, send, stillRunning } from '../support/process-list.js';
+import { inTables } from '../support/account.ts';
+import { childrenOf, send, stillRunning } from '../support/process-list.ts';
 
 const root = join(import.meta.dirname, '../..');
 const speed = 4000;
@@ -17,11 +17,8 @@ const longestRunMs = 20 * 60_000;
 export class Rig {
   sandbox;
 
-  constructor(
-    readonly folder,
-    readonly platform,
-    readonly engine,
-  ) {
+  constructor(folder, platform, engine) {
+    Object.assign(this, { folder, platform, engine });
     cpSync(join(root, 'fixtures', platform.fixture), this.file(''), { recursive: true });
     mkdirSync(join(folder, 'tmp'));
   }

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
-import { between, oneIn, some } from './faults.js';
-import { powervs } from './powervs.js';
-import { vsphere } from './vsphere.js';
+import { between, oneIn, some } from './faults.ts';
+import { powervs } from './powervs.ts';
+import { vsphere } from './vsphere.ts';
 
 export const platforms = { powervs, vsphere };
 

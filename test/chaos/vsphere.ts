@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { parseDocument } from 'yaml';
-import { addLookAlikes } from '../support/look-alikes.js';
-import { between, blip, failure, lostCall, outages, requests, slow } from './faults.js';
+import { addLookAlikes } from '../support/look-alikes.ts';
+import { between, blip, failure, lostCall, outages, requests, slow } from './faults.ts';
 
 const anyCall = fc.oneof(blip(['', '^/sdk/'], 400), blip(['^/dns/', '/cis/'], 100), blip(['^/api/installer/'], 12));
 /** Most of these are made once for each machine or record, and any of those may be the one. */

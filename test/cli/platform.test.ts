@@ -5,8 +5,8 @@ import { localStore } from '../../dist/src/cli/open-state.js';
 import { platformOf } from '../../dist/src/cli/platform.js';
 import { assetKeys } from '../../dist/src/openshift/layout.js';
 import { ClusterState } from '../../dist/src/state/cluster-state.js';
-import { InstallDir, installer, newFolder } from '../support/install-dir.js';
-import { vsphereDir } from '../support/vsphere.js';
+import { InstallDir, installer, newFolder } from '../support/install-dir.ts';
+import { vsphereDir } from '../support/vsphere.ts';
 
 test("a command with no config takes the directory's platform, and otherwise the flag's", async () => {
   const dir = new InstallDir();

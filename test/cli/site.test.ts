@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openSite } from '../../dist/src/cli/site.js';
-import { enginePath } from '../support/engine.js';
-import { InstallDir } from '../support/install-dir.js';
+import { enginePath } from '../support/engine.ts';
+import { InstallDir } from '../support/install-dir.ts';
 
 test("serviceEndpoints reach Terraform's environment, and the shell's own do not", async () => {
   const dir = InstallDir.fromFixture('demo', {

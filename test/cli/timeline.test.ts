@@ -7,7 +7,7 @@ import { criticalBars, criticalSteps } from '../../dist/src/cli/timeline/critica
 import { drawTimeline } from '../../dist/src/cli/timeline/draw.js';
 import { Recording } from '../../dist/src/cli/timeline/recording.js';
 import { Timeline } from '../../dist/src/cli/timeline/timeline.js';
-import { InstallDir, newFolder } from '../support/install-dir.js';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
 
 const step = (name, from, to, after?, bars = []) => ({ name, from, to, after, bars, result: 'applied' });
 const bar = (label, from, to) => ({ kind: 'resource', label, from, to });

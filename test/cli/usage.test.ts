@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import Ajv from 'ajv';
 import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
@@ -9,7 +8,7 @@ import { buildProgram } from '../../dist/src/cli/program.js';
 import { parseSettings } from '../../dist/src/config/settings.js';
 import { findApiKey } from '../../dist/src/ibm/credentials.js';
 import { stageNames } from '../../dist/stages/stages.js';
-import { InstallDir, installer, newFolder, root } from '../support/install-dir.js';
+import { InstallDir, installer, newFolder, root } from '../support/install-dir.ts';
 
 const everyCommand = (command) => [command, ...command.commands.flatMap(everyCommand)];
 
@@ -34,16 +33,23 @@ test('docs/commands.md has every command and flag', () => {
   expect(names.filter((name) => name && !page.includes(`\`${name}`))).toEqual([]);
 });
 
+test('an older Node is refused before anything runs', async () => {
+  const older = "--import=data:text/javascript,Object.defineProperty(process.versions,'node',{value:'24.15.0'})";
+  const { exitCode, stdout, stderr } = await installer(['status'], { env: { NODE_OPTIONS: older } });
+  expect({ exitCode, stdout, stderr }).toEqual({
+    exitCode: 1,
+    stdout: '',
+    stderr: 'The installer needs Node 26 or later, and this is Node 24.15.0.',
+  });
+});
+
 test('--help has examples, and loads no library but those that read the command line', async () => {
-  const hooks = join(newFolder(), 'hooks.mjs');
-  writeFileSync(
-    hooks,
-    `import { appendFileSync } from 'node:fs';
-    export function load(url, context, next) { appendFileSync(${JSON.stringify(`${hooks}.log`)}, url + '\\n'); return next(url, context); }`,
-  );
+  const hooks = join(newFolder(), 'hooks');
   writeFileSync(
     `${hooks}.cjs`,
-    `require('node:worker_threads').isMainThread && require('node:module').register('${pathToFileURL(hooks)}');`,
+    `require('node:module').registerHooks({
+      load(url, context, next) { require('node:fs').appendFileSync(${JSON.stringify(`${hooks}.log`)}, url + '\\n'); return next(url, context); },
+    });`,
   );
   const { stdout } = await installer(['create', 'cluster', '--help'], {
     env: { NODE_OPTIONS: `--require ${hooks}.cjs` },

@@ -1,8 +1,8 @@
 import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { embeddedFiles } from '../../dist/src/openshift/ignition.js';
-import { InstallDir } from '../support/install-dir.js';
-import { openshiftInstall, withUsersManifests } from '../support/users-assets.js';
+import { InstallDir } from '../support/install-dir.ts';
+import { openshiftInstall, withUsersManifests } from '../support/users-assets.ts';
 
 const extra = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: extra, namespace: default}\n';
 const inIgnition = (dir) => embeddedFiles(Buffer.from(dir.read('bootstrap.ign')), ['manifests/', 'openshift/']);

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { InstallDir, newFolder } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 const given = ['ibm_cis_domain example.com', 'ibm_resource_group Default', 'ibm_resource_instance internet-services'];
 const contentsOf = async (dir) => (await dir.inventory()).map(({ kind, name }) => `${kind} ${name}`);

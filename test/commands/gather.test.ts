@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { connectIbm } from '../../dist/src/ibm/cloud.js';
-import { bundlesIn, lastBundle } from '../support/bundle.js';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { bundlesIn, lastBundle } from '../support/bundle.ts';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 test('a failed wait keeps its error and leaves a bundle that names the cause and holds no secret', async () => {
   const dir = await fromSnapshot('applied');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 const changingCalls = async (sandbox) => ({ ...(await sandbox.requestCounts()), GET: 0, HEAD: 0 });
 

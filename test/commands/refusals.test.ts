@@ -1,7 +1,7 @@
 import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { withPlace } from '../../src/cli/next-command.js';
-import { InstallDir } from '../support/install-dir.js';
+import { InstallDir } from '../support/install-dir.ts';
 
 test('preflight stops a create before the manifests fix the config, with all failures together', async () => {
   const dir = InstallDir.fromFixture('demo', {

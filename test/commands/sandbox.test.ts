@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { InstallDir, installer } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { InstallDir, installer } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 test('a directory stays a sandbox, and a real one never becomes one', async () => {
   const dir = await fromSnapshot('foundation');

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { byHand } from '../support/by-hand.js';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
-import { asArtifact, treeOf } from '../support/trees.js';
+import { byHand } from '../support/by-hand.ts';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { asArtifact, treeOf } from '../support/trees.ts';
 
 const changingCalls = async (sandbox) => ({ ...(await sandbox.requestCounts()), GET: 0, HEAD: 0 });
 const statuses = ({ stages }) => Object.fromEntries(stages.map(({ name, status }) => [name, status]));

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandboxSecrets } from '../../dist/src/sandbox/vsphere/access.js';
-import { contentsOf, leaks, recordingEngine } from '../support/leaks.js';
-import { machinesIn, recordsIn, vsphereDir } from '../support/vsphere.js';
+import { contentsOf, leaks, recordingEngine } from '../support/leaks.ts';
+import { machinesIn, recordsIn, vsphereDir } from '../support/vsphere.ts';
 
 const masters = ['master-0', 'master-1', 'master-2'];
 

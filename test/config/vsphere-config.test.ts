@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { amend, secretsIn, storedCopy } from '../../src/config/vsphere/changes.js';
 import { withLogin } from '../../src/config/vsphere/document.js';
-import { configData, configText, configWith, domain, flat, password, readConfig, refusalOf } from './vsphere-files.js';
+import { configData, configText, configWith, domain, flat, password, readConfig, refusalOf } from './vsphere-files.ts';
 
 const size = (vsphere) => ({ 'compute.0.platform': { vsphere } });
 

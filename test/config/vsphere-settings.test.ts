@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseSettings } from '../../src/config/settings.js';
-import { configWith, edited, readConfig, refusalOf } from './vsphere-files.js';
+import { configWith, edited, readConfig, refusalOf } from './vsphere-files.ts';
 
 const host = (n) => `198.51.100.${n}`;
 const range = (first, last) => `${host(first)}-${host(last)}`;

@@ -6,7 +6,7 @@ import { statusOf } from '../../src/engine/status.js';
 import { ClusterState } from '../../src/state/cluster-state.js';
 import { LocalStore } from '../../src/state/local-store.js';
 import { stages } from '../../stages/stages.js';
-import { newFolder } from '../support/install-dir.js';
+import { newFolder } from '../support/install-dir.ts';
 
 const step = (kind, name, stage, rest = {}) => ({ kind, name, stage, inputs: [], follows: [], outputs: [], ...rest });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Account } from '../../dist/src/sandbox/account/account.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 // The `installed` snapshot shows that the same account, left whole, becomes a cluster.
 

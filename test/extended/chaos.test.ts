@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { play, rehearse } from '../chaos/play.js';
-import { platforms, scenarioOf } from '../chaos/scenario.js';
-import { newFolder } from '../support/install-dir.js';
+import { play, rehearse } from '../chaos/play.ts';
+import { platforms, scenarioOf } from '../chaos/scenario.ts';
+import { newFolder } from '../support/install-dir.ts';
 
 test.each([
   ['powervs', [1, 2]],

@@ -8,11 +8,11 @@ import { kindsOf } from '../../dist/src/engine/stack/states.js';
 import { survey } from '../../dist/src/engine/survey.js';
 import { destroyBootstrap, destroyEverything, sweepClean } from '../../dist/src/engine/teardown.js';
 import { networkKinds } from '../../dist/stages/vsphere/network/index.js';
-import { engineWith, eventually } from '../recovery/support.js';
-import { startBind } from '../support/bind.js';
-import { newFolder } from '../support/install-dir.js';
-import { networkBench, newState } from '../support/network-bench.js';
-import { mirrorOf } from '../support/provider-mirror.js';
+import { engineWith, eventually } from '../recovery/support.ts';
+import { startBind } from '../support/bind.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { networkBench, newState } from '../support/network-bench.ts';
+import { mirrorOf } from '../support/provider-mirror.ts';
 
 const ptr = (host) => `${host}.2.0.192.in-addr.arpa`;
 const owner = '_installer-owner.lab.example.com';

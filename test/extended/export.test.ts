@@ -3,9 +3,9 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { blocksIn } from '../support/export-note.js';
-import { InstallDir, newFolder } from '../support/install-dir.js';
-import { asArtifact } from '../support/trees.js';
+import { blocksIn } from '../support/export-note.ts';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
+import { asArtifact } from '../support/trees.ts';
 
 const isExternal = ({ tags }) => tags.includes('installer.resource-owner:external');
 

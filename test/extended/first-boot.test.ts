@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { balancerAdditions } from '../../dist/stages/vsphere/balancer/ignition.js';
 import { defaultImage } from '../../dist/stages/vsphere/balancer/setup.js';
 import { dataUrlOf, identityOf, ignitionFor, roleConfigOf } from '../../dist/stages/vsphere/guestinfo.js';
-import { newFolder } from '../support/install-dir.js';
+import { newFolder } from '../support/install-dir.ts';
 
 const host = { name: 'balancer', address: '192.0.2.10' };
 const network = {

@@ -2,10 +2,10 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { lastBundle } from '../support/bundle.js';
-import { newFolder } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
-import { newKey, startSshd } from '../support/sshd.js';
+import { lastBundle } from '../support/bundle.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { newKey, startSshd } from '../support/sshd.ts';
 
 test('node logs come over SSH through a port that is open to one source, and closed whatever happens', async () => {
   const dir = await fromSnapshot('bootstrapped');

@@ -8,9 +8,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { newAuthority, oneDay } from '../../dist/src/sandbox/openshift-install/certificates.js';
 import { haproxyConfig } from '../../dist/stages/vsphere/balancer/haproxy.js';
 import { backendsOf } from '../../dist/stages/vsphere/balancer/status.js';
-import { startBind } from '../support/bind.js';
-import { newFolder } from '../support/install-dir.js';
-import { freePorts } from '../support/ports.js';
+import { startBind } from '../support/bind.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { freePorts } from '../support/ports.ts';
 
 const domain = 'demo.example.test';
 const at = (host) => `127.8.0.${host}`;

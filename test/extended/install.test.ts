@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
-import { openshiftInstall, withUsersManifests } from '../support/users-assets.js';
+import { InstallDir } from '../support/install-dir.ts';
+import { openshiftInstall, withUsersManifests } from '../support/users-assets.ts';
 
 test('OpenTofu installs a cluster, finds nothing to change, and destroys it', async () => {
   const dir = InstallDir.fromFixture();

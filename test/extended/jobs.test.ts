@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { expect, test, vi } from 'vitest';
-import { byHand } from '../support/by-hand.js';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
-import { asArtifact } from '../support/trees.js';
+import { byHand } from '../support/by-hand.ts';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { asArtifact } from '../support/trees.ts';
 
 const slowly = { timeout: 900_000 };
 const patiently = (check) => vi.waitFor(check, { timeout: 170_000, interval: 100 });

@@ -11,8 +11,8 @@ import which from 'which';
 import { admitNodes } from '../../src/openshift/csr-approval.js';
 import { connectKube } from '../../src/openshift/kube.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../../src/openshift/waits.js';
-import { clientSpec, servingSpec } from '../openshift/csr-fixtures.js';
-import { base64, conditions, identity, kubeconfigFor, paceOf } from '../openshift/kube-fixtures.js';
+import { clientSpec, servingSpec } from '../openshift/csr-fixtures.ts';
+import { base64, conditions, identity, kubeconfigFor, paceOf } from '../openshift/kube-fixtures.ts';
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { InstallDir, newFolder } from '../support/install-dir.js';
-import { providerMirror } from '../support/provider-mirror.js';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
+import { providerMirror } from '../support/provider-mirror.ts';
 
 /** An engine that has to install and launch the provider, and that records each `init` with its lock file. */
 function launchingEngine(folder, engine) {

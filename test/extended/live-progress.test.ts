@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { InstallDir, newFolder, root } from '../support/install-dir.js';
+import { InstallDir, newFolder, root } from '../support/install-dir.ts';
 
 test('a terminal shows a line for each running stack, and none once the command ends', async () => {
   const [dir, home] = [InstallDir.fromFixture(), newFolder()];

@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { fromSnapshot } from '../support/snapshots.js';
-import { openshiftInstall, withUsersManifests } from '../support/users-assets.js';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { openshiftInstall, withUsersManifests } from '../support/users-assets.ts';
 
 /** Options under which openshift-install's clock is 22 hours behind. */
 function yesterday(dir) {

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { InstallDir, newFolder } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 const powervs = (fields) =>
   Object.fromEntries(Object.entries(fields).map(([name, value]) => [`platform.powervs.${name}`, value]));

@@ -2,8 +2,8 @@ import { cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { enginePath } from '../support/engine.js';
-import { InstallDir, newFolder, root } from '../support/install-dir.js';
+import { enginePath } from '../support/engine.ts';
+import { InstallDir, newFolder, root } from '../support/install-dir.ts';
 
 const limit = { timeout: 600_000 };
 const npm = (cwd, ...args) => execa('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline'], { cwd });

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { dnsProvider, vsphereProvider } from '../../src/bindings/provider.js';
-import { ref, terraformRoot } from '../sandbox/provider-bench.js';
-import { startSiteBench } from '../sandbox/provider-site-bench.js';
-import { newFolder } from '../support/install-dir.js';
-import { providerMirror } from '../support/provider-mirror.js';
+import { ref, terraformRoot } from '../sandbox/provider-bench.ts';
+import { startSiteBench } from '../sandbox/provider-site-bench.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { providerMirror } from '../support/provider-mirror.ts';
 
 const required = [vsphereProvider, dnsProvider].map(({ name, source, version }) => [name, { source, version }]);
 const header = { terraform: { required_providers: Object.fromEntries(required) } };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { roundTrip } from '../sandbox/provider-bench.js';
+import { roundTrip } from '../sandbox/provider-bench.ts';
 
 test('OpenTofu creates, imports and destroys every type', async () => {
   const { before, built, after, changesAfterImport } = await roundTrip('tofu');

@@ -6,9 +6,9 @@ import {
   lose,
   recoversFromLosingEverything,
   resourcesThatWere,
-} from '../recovery/support.js';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+} from '../recovery/support.ts';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 /** Calls the account's API as its owner would, by hand. */
 function byHand(dir, service, method, path, { headers, body } = {}) {

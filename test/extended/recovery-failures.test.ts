@@ -2,10 +2,10 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { addressesIn, engineWith, eventsOf, eventually, idsOf, locksIn, stepsThat } from '../recovery/support.js';
-import { InstallDir, newFolder, root } from '../support/install-dir.js';
-import { childrenOf, stillRunning } from '../support/process-list.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { addressesIn, engineWith, eventsOf, eventually, idsOf, locksIn, stepsThat } from '../recovery/support.ts';
+import { InstallDir, newFolder, root } from '../support/install-dir.ts';
+import { childrenOf, stillRunning } from '../support/process-list.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 const kindsIn = async (dir) => (await dir.inventory()).map(({ kind }) => kind);
 

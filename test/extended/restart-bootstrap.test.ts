@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
+import { InstallDir } from '../support/install-dir.ts';
 
 test('a failed bootstrap is restarted on new machines, also after a restart that was cut short', async () => {
   const dir = InstallDir.fromFixture();

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Terraform's templates
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
-import { contentsOf, decodings, leaks, recordingEngine } from '../support/leaks.js';
+import { InstallDir } from '../support/install-dir.ts';
+import { contentsOf, decodings, leaks, recordingEngine } from '../support/leaks.ts';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
 const hostile = '${file("/nowhere")} %{ if true }x%{ endif } $${y} ${TfToken[TOKEN.1]} #{TfToken[TOKEN.2]}';

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
+import { InstallDir } from '../support/install-dir.ts';
 
 const workspace = { 'platform.powervs.serviceInstanceGUID': '0f3b6c1e-7d52-4a89-9e10-2c4b8a6d5f71' };
 

@@ -7,10 +7,10 @@ import { parse } from 'yaml';
 import { withEncryption } from '../../src/state/encrypted-store.js';
 import { s3Access } from '../../src/state/s3-access.js';
 import { S3Store } from '../../src/state/s3-store.js';
-import { InstallDir, installer, newFolder, root } from '../support/install-dir.js';
-import { startSeaweed } from '../support/seaweed.js';
-import { fromSnapshot } from '../support/snapshots.js';
-import { treeOf } from '../support/trees.js';
+import { InstallDir, installer, newFolder, root } from '../support/install-dir.ts';
+import { startSeaweed } from '../support/seaweed.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { treeOf } from '../support/trees.ts';
 
 let seaweed: Awaited<ReturnType<typeof startSeaweed>>;
 beforeAll(async () => {

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { InstallDir, root } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
-import { openTerminal } from '../support/terminal.js';
+import { InstallDir, root } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { openTerminal } from '../support/terminal.ts';
 
 test("create install-config offers the account's zones, groups and domains, and shows no secret", async () => {
   const { home, type, press, shows, screen } = await openTerminal();

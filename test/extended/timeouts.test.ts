@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { InstallDir } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { InstallDir } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 test("--timeout ends Terraform's waits and ours, and each names what it waited for", async () => {
   const dir = await fromSnapshot('foundation');

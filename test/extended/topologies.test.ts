@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { expectGoldenStacks } from '../support/golden.js';
-import { InstallDir } from '../support/install-dir.js';
+import { expectGoldenStacks } from '../support/golden.ts';
+import { InstallDir } from '../support/install-dir.ts';
 
 const oldest = { env: { SANDBOX_OPENSHIFT_VERSION: '4.15' } };
 const rulesOf = (stacks) => Object.values(stacks.security.resource.ibm_is_security_group_rule);

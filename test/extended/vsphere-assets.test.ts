@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { InstallDir, root } from '../support/install-dir.js';
-import { openshiftInstall } from '../support/users-assets.js';
-import { vsphereDir } from '../support/vsphere.js';
+import { InstallDir, root } from '../support/install-dir.ts';
+import { openshiftInstall } from '../support/users-assets.ts';
+import { vsphereDir } from '../support/vsphere.ts';
 
 test('the answers give both files, from which an OKD release makes manifests, and a Power release does not', async () => {
   const dir = new InstallDir().stoppedAfterTest();

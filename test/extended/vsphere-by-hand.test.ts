@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { bootstrapSource } from '../../dist/stages/vsphere/tasks/bootstrap-source.js';
-import { newFolder } from '../support/install-dir.js';
+import { newFolder } from '../support/install-dir.ts';
 
 /** Notes its arguments, keeps the file that it is given, and knows one machine. */
 const govc = `#!/bin/sh

@@ -1,12 +1,12 @@
 import { readdirSync, truncateSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { addFolder, addVm } from '../../dist/src/sandbox/vsphere/builders.js';
-import { addressesIn, lose, resourcesThatWere } from '../recovery/support.js';
-import { InstallDir } from '../support/install-dir.js';
-import { startSeaweed } from '../support/seaweed.js';
-import { asArtifact } from '../support/trees.js';
-import { editSettings, inSite, machinesIn, recordsIn, vsphereDir } from '../support/vsphere.js';
-import { addVolume, attachDisk } from '../vsphere/bench.js';
+import { addressesIn, lose, resourcesThatWere } from '../recovery/support.ts';
+import { InstallDir } from '../support/install-dir.ts';
+import { startSeaweed } from '../support/seaweed.ts';
+import { asArtifact } from '../support/trees.ts';
+import { editSettings, inSite, machinesIn, recordsIn, vsphereDir } from '../support/vsphere.ts';
+import { addVolume, attachDisk } from '../vsphere/bench.ts';
 
 let seaweed: Awaited<ReturnType<typeof startSeaweed>>;
 beforeAll(async () => {

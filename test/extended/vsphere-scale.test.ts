@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addVm } from '../../src/sandbox/vsphere/builders.js';
 import { label } from '../../src/sandbox/vsphere/tags.js';
-import { addVolume, infraId, openBench } from '../vsphere/bench.js';
+import { addVolume, infraId, openBench } from '../vsphere/bench.ts';
 
 test("a sweep pages through a crowded vCenter, and makes no call for a stranger's machine or tag", async () => {
   const { tables, idAt, network, own, sweep, calls } = await openBench();

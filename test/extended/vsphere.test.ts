@@ -6,10 +6,10 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { addVm } from '../../dist/src/sandbox/vsphere/builders.js';
 import { pathOf } from '../../dist/src/sandbox/vsphere/tree.js';
-import { blocksIn } from '../support/export-note.js';
-import { InstallDir, newFolder } from '../support/install-dir.js';
-import { asArtifact } from '../support/trees.js';
-import { editSettings, inSite, machinesIn, recordsIn, vsphereDir } from '../support/vsphere.js';
+import { blocksIn } from '../support/export-note.ts';
+import { InstallDir, newFolder } from '../support/install-dir.ts';
+import { asArtifact } from '../support/trees.ts';
+import { editSettings, inSite, machinesIn, recordsIn, vsphereDir } from '../support/vsphere.ts';
 
 const slowly = { timeout: 900_000 };
 const masters = ['master-0', 'master-1', 'master-2'];

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import sshpk from 'sshpk';
-import { type Bench, baseDomain, vpcRegion, zone } from './bench.js';
+import { type Bench, baseDomain, vpcRegion, zone } from './bench.ts';
 
 const plans = { workspace: 'f165dd34-3a40-423b-9d95-e90a23f724dd', storage: '744bfc56-d12c-4866-88d5-dac9139e0e5d' };
 const exponent = Buffer.from([1, 0, 1]);

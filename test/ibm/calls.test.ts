@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { Look } from '../../src/engine/look.js';
 import { powerVsKinds } from '../../src/ibm/kinds/index.js';
 import { addInstance } from '../../src/sandbox/account/builders.js';
-import { names, openBench } from './bench.js';
-import { buildCluster } from './builder.js';
+import { names, openBench } from './bench.ts';
+import { buildCluster } from './builder.ts';
 
 test("other people's storage costs a look its pages, and a poll nothing", async () => {
   const bench = await openBench();

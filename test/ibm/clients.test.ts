@@ -7,8 +7,8 @@ import { inspect } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { connectIbm } from '../../src/ibm/cloud.js';
 import { findApiKey } from '../../src/ibm/credentials.js';
-import { names, openBench, vpcRegion, zone } from './bench.js';
-import { buildCluster, maker } from './builder.js';
+import { names, openBench, vpcRegion, zone } from './bench.ts';
+import { buildCluster, maker } from './builder.ts';
 
 const id = 'demo-x7k2p';
 

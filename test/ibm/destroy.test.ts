@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { assertInfraId } from '../../src/engine/clusters.js';
 import type { SweepResult } from '../../src/engine/sweep.js';
 import { listClusters } from '../../src/ibm/clusters.js';
-import { names, openBench } from './bench.js';
-import { buildCluster, maker, stacks, userNetwork } from './builder.js';
+import { names, openBench } from './bench.ts';
+import { buildCluster, maker, stacks, userNetwork } from './builder.ts';
 
 const id = 'demo-x7k2p';
 const onlyId = { infraId: id };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { findBorrowed } from '../../src/ibm/borrowed.js';
 import { ibmTagger, powerVsKinds } from '../../src/ibm/kinds/index.js';
-import { openBench, vpcRegion, zone } from './bench.js';
-import { buildCluster, maker, userNetwork } from './builder.js';
+import { openBench, vpcRegion, zone } from './bench.ts';
+import { buildCluster, maker, userNetwork } from './builder.ts';
 
 const id = 'demo-x7k2p';
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { names, openBench } from './bench.js';
-import { buildCluster, maker, userNetwork } from './builder.js';
+import { names, openBench } from './bench.ts';
+import { buildCluster, maker, userNetwork } from './builder.ts';
 
 const id = 'demo-x7k2p';
 const second = 'demo-2-m4q8r';

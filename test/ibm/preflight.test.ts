@@ -6,8 +6,8 @@ import { parseInstallConfig } from '../../src/config/install-config.js';
 import { accountProblems } from '../../src/ibm/preflight/index.js';
 import { nameProblems, userDataProblems } from '../../src/ibm/preflight/limits.js';
 import { areComplete, mayHold } from '../../src/ibm/preflight/roles.js';
-import { openBench } from './bench.js';
-import { maker, userNetwork } from './builder.js';
+import { openBench } from './bench.ts';
+import { maker, userNetwork } from './builder.ts';
 
 const everyStack = 'iam workspace image network security bootstrap-ignition bootstrap load-balancers cluster'.split(
   ' ',

@@ -3,8 +3,8 @@ import { findBorrowed } from '../../src/ibm/borrowed.js';
 import { gatewayTargets } from '../../src/ibm/endpoints.js';
 import { vpcPlace } from '../../src/ibm/private-vpc.js';
 import { missingFrom, privateZonesNamed, serveZone } from '../../src/ibm/private-zone.js';
-import { baseDomain, names, openBench, vpcRegion, zone } from './bench.js';
-import { buildCluster, maker, userNetwork } from './builder.js';
+import { baseDomain, names, openBench, vpcRegion, zone } from './bench.ts';
+import { buildCluster, maker, userNetwork } from './builder.ts';
 
 const id = 'demo-x7k2p';
 const second = 'next-m4q8r';

@@ -8,8 +8,8 @@ import { execa } from 'execa';
 import { UnsecuredJWT } from 'jose';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { newAuthority, newServer, oneDay } from '../../dist/src/sandbox/openshift-install/certificates.js';
-import { identity, kubeconfigFor } from '../openshift/kube-fixtures.js';
-import { newFolder, root } from '../support/install-dir.js';
+import { identity, kubeconfigFor } from '../openshift/kube-fixtures.ts';
+import { newFolder, root } from '../support/install-dir.ts';
 
 /** Node reads extra authorities only as it starts, so the clients run in a process of their own. */
 const clients = `

@@ -2,8 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { powerVsKinds } from '../../src/ibm/kinds/index.js';
 import { controlPlaneLeases } from '../../stages/powervs/tasks/leases.js';
 import { router } from '../../stages/powervs/tasks/router.js';
-import { openBench, zone } from './bench.js';
-import { buildCluster, maker, userNetwork } from './builder.js';
+import { openBench, zone } from './bench.ts';
+import { buildCluster, maker, userNetwork } from './builder.ts';
 
 const id = 'demo-x7k2p';
 

@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { admitNodes } from '../../src/openshift/csr-approval.js';
 import { judge } from '../../src/openshift/csr-rules.js';
-import { clientSpec, namesOf, servingSpec } from './csr-fixtures.js';
-import { base64, conditions, paceOf } from './kube-fixtures.js';
+import { clientSpec, namesOf, servingSpec } from './csr-fixtures.ts';
+import { base64, conditions, paceOf } from './kube-fixtures.ts';
 
 const worker = { name: 'worker-0.lab.example.org', address: '192.0.2.20', required: true };
 const master = { name: 'master-0.lab.example.org', address: '192.0.2.12', required: false };

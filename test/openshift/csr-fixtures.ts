@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { Pkcs10CertificateRequestGenerator, SubjectAlternativeNameExtension } from '@peculiar/x509';
-import { base64 } from './kube-fixtures.js';
+import { base64 } from './kube-fixtures.ts';
 
 const signingAlgorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 const keys = await crypto.subtle.generateKey(signingAlgorithm, false, ['sign', 'verify']);

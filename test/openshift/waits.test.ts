@@ -6,7 +6,7 @@ import { afterAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { connectKube } from '../../src/openshift/kube.js';
 import { bootstrapProgress, waitForBootstrap, waitForInstall } from '../../src/openshift/waits.js';
-import { base64, conditions, identity, kubeconfigFor, paceOf } from './kube-fixtures.js';
+import { base64, conditions, identity, kubeconfigFor, paceOf } from './kube-fixtures.ts';
 
 const paths = {
   api: '/version',

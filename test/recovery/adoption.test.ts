@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { fromSnapshot } from '../support/snapshots.js';
-import { idsOf, lose, recoversFromLosingEverything } from './support.js';
+import { fromSnapshot } from '../support/snapshots.ts';
+import { idsOf, lose, recoversFromLosingEverything } from './support.ts';
 
 test('with every state and record lost all is imported, and the bootstrap machine still leaves the pools', async () => {
   const dir = await recoversFromLosingEverything();

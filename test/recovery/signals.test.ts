@@ -6,9 +6,9 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { birthOf, isRunning } from '../../dist/src/processes.js';
 import { inScratchFolder, removeAbandonedScratch } from '../../dist/src/scratch.js';
 import { lifeOf } from '../../dist/src/state/holder.js';
-import { InstallDir, newFolder, root } from '../support/install-dir.js';
-import { send, stillRunning } from '../support/process-list.js';
-import { engineWith, eventually, locksIn } from './support.js';
+import { InstallDir, newFolder, root } from '../support/install-dir.ts';
+import { send, stillRunning } from '../support/process-list.ts';
+import { engineWith, eventually, locksIn } from './support.ts';
 
 test('however many signals reach the process group, Terraform gets one SIGINT and is waited for', async () => {
   const engine = engineWith(`

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { enginePath } from '../support/engine.js';
-import { newFolder } from '../support/install-dir.js';
-import { fromSnapshot } from '../support/snapshots.js';
+import { enginePath } from '../support/engine.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { fromSnapshot } from '../support/snapshots.ts';
 
 export const eventually = (read) => expect.poll(read, { timeout: 150_000, interval: 50 });
 export const eventsOf = ({ stdout }) => stdout.split('\n').map((line) => JSON.parse(line));

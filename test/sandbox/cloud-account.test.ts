@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Account } from '../../src/sandbox/account/account.js';
 import { contains, freeBlock, overlaps } from '../../src/sandbox/account/cidr.js';
 import { named } from '../../src/sandbox/account/identity.js';
-import { existing, ok, openCloud, refused, temporaryDir } from './cloud-fixture.js';
+import { existing, ok, openCloud, refused, temporaryDir } from './cloud-fixture.ts';
 
 const borrowed = {
   workspaceGuid: '11111111-2222-3333-4444-555555555555',

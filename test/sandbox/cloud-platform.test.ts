@@ -8,7 +8,7 @@ import Controller from '@ibm-cloud/platform-services/resource-controller/v2.js';
 import Cos from 'ibm-cos-sdk';
 import { expect, test, vi } from 'vitest';
 import { compileQuery } from '../../src/sandbox/cloud/platform/lucene.js';
-import { ok, openCloud, plans, refused } from './cloud-fixture.js';
+import { ok, openCloud, plans, refused } from './cloud-fixture.ts';
 
 test('a wrong key cannot log in, and a token lasts an hour', async () => {
   const { login, vpc } = await openCloud();

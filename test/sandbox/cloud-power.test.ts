@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import sshpk from 'sshpk';
 import { expect, test } from 'vitest';
-import { ok, openCloud, refused } from './cloud-fixture.js';
+import { ok, openCloud, refused } from './cloud-fixture.ts';
 
 const image = {
   imageName: 'rhcos',

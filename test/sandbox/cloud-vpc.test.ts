@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ok, openCloud, refused } from './cloud-fixture.js';
+import { ok, openCloud, refused } from './cloud-fixture.ts';
 
 const member = (last) => ({ port: 6443, target: { address: `192.168.0.${last}` } });
 const pool = (name) => ({

@@ -5,8 +5,8 @@ import { Pkcs10CertificateRequest } from '@peculiar/x509';
 import { describe } from 'vitest';
 import { startClusters } from '../../src/sandbox/cluster/server.js';
 import { parseHaproxyConfig } from '../../src/sandbox/cluster/vsphere/haproxy-config.js';
-import { eventually, it } from './cluster-bench.js';
-import { addressOf, balancerIgnition, domain, guestinfo, haproxyConfig, layOutSite } from './site-bench.js';
+import { eventually, it } from './cluster-bench.ts';
+import { addressOf, balancerIgnition, domain, guestinfo, haproxyConfig, layOutSite } from './site-bench.ts';
 
 const logged = (sandbox, expect, text) => eventually(() => expect(sandbox.log()).toMatch(text));
 const requests = '/apis/certificates.k8s.io/v1/certificatesigningrequests';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
 import { startClusters } from '../../src/sandbox/cluster/server.js';
-import { eventually, installConfig, it, layOut } from './cluster-bench.js';
+import { eventually, installConfig, it, layOut } from './cluster-bench.ts';
 
 const holds = (object, type) => object.status.conditions.find((condition) => condition.type === type).status === 'True';
 const versionPath = '/apis/config.openshift.io/v1/clusterversions/version';

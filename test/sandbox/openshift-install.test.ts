@@ -8,7 +8,7 @@ import { parse, stringify } from 'yaml';
 import { createIgnitionConfigs, createManifests } from '../../src/sandbox/openshift-install/create.js';
 import { loadInstallConfig } from '../../src/sandbox/openshift-install/platforms.js';
 import { chosenRelease } from '../../src/sandbox/openshift-install/release.js';
-import { installConfig, openSandbox } from './cluster-bench.js';
+import { installConfig, openSandbox } from './cluster-bench.ts';
 
 let sandbox: Awaited<ReturnType<typeof openSandbox>>;
 beforeAll(async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { named } from '../../src/sandbox/account/identity.js';
 import { reachService } from '../../src/sandbox/cluster/powervs/egress.js';
 import { internet, poolAt } from '../../src/sandbox/cluster/powervs/routes.js';
-import { openCloud } from './cloud-fixture.js';
+import { openCloud } from './cloud-fixture.ts';
 
 const workspaceId = '00000000-0000-4000-8000-000000000001';
 const machine = { workspaceId, address: '192.168.0.5' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startSiteBench } from './provider-site-bench.js';
+import { startSiteBench } from './provider-site-bench.ts';
 
 const record = (name, ...addresses) => ({ zone: 'example.test.', name, addresses });
 

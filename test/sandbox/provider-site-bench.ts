@@ -4,7 +4,7 @@ import { Lifecycle } from '../../src/sandbox/provider/lifecycle.js';
 import { ERROR } from '../../src/sandbox/provider/protocol.js';
 import { providers } from '../../src/sandbox/provider/providers.js';
 import { unpack } from '../../src/sandbox/provider/values.js';
-import { openSite, usualSite } from './site-fixture.js';
+import { openSite, usualSite } from './site-fixture.ts';
 
 export async function startSiteBench() {
   const site = await openSite();

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { addVm } from '../../src/sandbox/vsphere/builders.js';
-import { startSiteBench } from './provider-site-bench.js';
+import { startSiteBench } from './provider-site-bench.ts';
 
 const MACHINE = 'vsphere_virtual_machine';
 const disksOf = (vm) => vm.devices.filter(({ type }) => type === 'VirtualDisk');

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { provider } from '../../src/sandbox/provider/ibm-cloud/provider.js';
 import { IbmSession } from '../../src/sandbox/provider/ibm-cloud/session.js';
-import { providerMirror } from '../support/provider-mirror.js';
-import { everyType, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.js';
+import { providerMirror } from '../support/provider-mirror.ts';
+import { everyType, powerResources, ref, roundTrip, startBench, workspace } from './provider-bench.ts';
 
 const vpc = { ibm_is_vpc: { it: { name: 'demo', tags: ['owner:demo'] } } };
 const flat = (text) => text.replaceAll(/\s+/g, ' ');

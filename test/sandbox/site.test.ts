@@ -8,7 +8,7 @@ import { resolve, reverseName } from '../../src/sandbox/dns/zones.js';
 import { sandboxSecrets } from '../../src/sandbox/vsphere/access.js';
 import { addFolder, addVm } from '../../src/sandbox/vsphere/builders.js';
 import { addCategory, addTag } from '../../src/sandbox/vsphere/tags.js';
-import { openSite } from './site-fixture.js';
+import { openSite } from './site-fixture.ts';
 
 const ref = (tag, type, value = type) => `<${tag} type="${type}">${value}</${tag}>`;
 

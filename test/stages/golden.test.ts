@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { diagnosticsOf, expectGoldenStacks } from '../support/golden.js';
-import { InstallDir } from '../support/install-dir.js';
+import { diagnosticsOf, expectGoldenStacks } from '../support/golden.ts';
+import { InstallDir } from '../support/install-dir.ts';
 
 test('the stacks match their golden files, and are valid with no warning', async () => {
   const stacks = await expectGoldenStacks('demo');

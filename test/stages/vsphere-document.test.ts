@@ -7,9 +7,9 @@ import { chosenRelease } from '../../src/sandbox/openshift-install/release.js';
 import { locate } from '../../src/vsphere/placement.js';
 import { exactDocument } from '../../stages/vsphere/assets/document.js';
 import { domainsInUse } from '../../stages/vsphere/tasks/placement.js';
-import { configWith, domain, flat } from '../config/vsphere-files.js';
-import { newFolder } from '../support/install-dir.js';
-import { openBench } from '../vsphere/bench.js';
+import { configWith, domain, flat } from '../config/vsphere-files.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { openBench } from '../vsphere/bench.ts';
 
 const east = {
   datacenter: 'sites/east',

@@ -8,9 +8,9 @@ import { previewNetwork } from '../../dist/stages/vsphere/network/index.js';
 import { addRecord } from '../../src/sandbox/dns/zones.js';
 import { addAddress } from '../../src/sandbox/phpipam/addresses.js';
 import { sandboxSecrets } from '../../src/sandbox/vsphere/access.js';
-import { openSite, usualSite } from '../sandbox/site-fixture.js';
-import { newFolder } from '../support/install-dir.js';
-import { networkBench, newState } from '../support/network-bench.js';
+import { openSite, usualSite } from '../sandbox/site-fixture.ts';
+import { newFolder } from '../support/install-dir.ts';
+import { networkBench, newState } from '../support/network-bench.ts';
 
 const at = (host) => `192.0.2.${host}`;
 const domain = 'lab.example.com';

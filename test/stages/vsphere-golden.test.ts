@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { expectGoldenStacks } from '../support/golden.js';
+import { expectGoldenStacks } from '../support/golden.ts';
 
 test("vSphere's stacks match their golden files, and are valid with no warning", async () => {
   const { bootstrap } = await expectGoldenStacks('vsphere');

@@ -8,7 +8,7 @@ import { foreseeAddresses } from '../../dist/stages/vsphere/network/addresses.js
 import { byLabel } from '../../dist/stages/vsphere/network/hosts.js';
 import { checkNetworkAccess, withNetworkEnvironment } from '../../dist/stages/vsphere/network/index.js';
 import { stepsOf } from '../../dist/stages/vsphere/steps.js';
-import { networkBench, newState } from '../support/network-bench.js';
+import { networkBench, newState } from '../support/network-bench.ts';
 
 const at = (host) => `192.0.2.${host}`;
 const lists = {

@@ -11,7 +11,7 @@ import { likelyCauses } from '../../dist/stages/vsphere/gather/causes.js';
 import { identityOf, ignitionFor } from '../../dist/stages/vsphere/guestinfo.js';
 import { machinesOf } from '../../dist/stages/vsphere/machines.js';
 import { pointerIn } from '../../dist/stages/vsphere/tasks/assets.js';
-import { root } from '../support/install-dir.js';
+import { root } from '../support/install-dir.ts';
 
 const config = parseInstallConfig(readFileSync(join(root, 'fixtures/vsphere/install-config.yaml')), 'config');
 const filesOf = (objects) =>

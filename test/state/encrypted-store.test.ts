@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withEncryption } from '../../src/state/encrypted-store.js';
-import { MemoryStore } from '../support/memory-store.js';
+import { MemoryStore } from '../support/memory-store.ts';
 
 const open = (raw, passphrase = 'right') => withEncryption(raw, passphrase, { writes: true });
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { lifeOf } from '../../src/state/holder.js';
 import { LocalStore } from '../../src/state/local-store.js';
 import { clearDeadLocks, listLocks, withLock, withLocks } from '../../src/state/locks.js';
-import { newFolder } from '../support/install-dir.js';
+import { newFolder } from '../support/install-dir.ts';
 
 const pace = { signal: new AbortController().signal, interval: () => 5, waitingFor: () => undefined };
 const take = (store, work = async () => 'taken', options = {}) =>

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { ClusterState } from '../../src/state/cluster-state.js';
 import { link, linkedUrl, MovableStore, move, moveLeft } from '../../src/state/move.js';
-import { newFolder } from '../support/install-dir.js';
-import { MemoryStore } from '../support/memory-store.js';
+import { newFolder } from '../support/install-dir.ts';
+import { MemoryStore } from '../support/memory-store.ts';
 
 async function holding(infraId, location = '/dir/state') {
   const store = new MemoryStore(location);

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseStateUrl, s3Access } from '../../src/state/s3-access.js';
 import { S3Store } from '../../src/state/s3-store.js';
-import { InstallDir } from '../support/install-dir.js';
+import { InstallDir } from '../support/install-dir.ts';
 
 const keys = { AWS_ACCESS_KEY_ID: 'the-key-id', AWS_SECRET_ACCESS_KEY: 'the-secret-key' };
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
 import { zoneOf } from '../../dist/src/dns/query.js';
-import { newFolder } from './install-dir.js';
-import { freePorts } from './ports.js';
+import { newFolder } from './install-dir.ts';
+import { freePorts } from './ports.ts';
 
 /** A BIND on loopback for one test, with empty zones that take updates signed with the key `installer`. */
 export async function startBind(zones) {

@@ -7,8 +7,8 @@ import { desiredOf } from '../../dist/src/engine/stack/desired.js';
 import { isStack } from '../../dist/src/engine/steps.js';
 import { readValues } from '../../dist/src/engine/values.js';
 import { toJson } from '../../dist/src/json.js';
-import { enginePath } from './engine.js';
-import { InstallDir, newFolder, root } from './install-dir.js';
+import { enginePath } from './engine.ts';
+import { InstallDir, newFolder, root } from './install-dir.ts';
 
 /**
  * Compares a fixture's stacks with fixtures/golden/<fixture>/, and has Terraform validate them. UPDATE_GOLDEN=1 writes

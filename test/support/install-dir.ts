@@ -5,7 +5,7 @@ import { expect, inject, onTestFinished } from 'vitest';
 import writeFileAtomic from 'write-file-atomic';
 import { parseDocument } from 'yaml';
 import { connectSandbox, stopSandbox } from '../../dist/src/sandbox/host/client.js';
-import { enginePath } from './engine.js';
+import { enginePath } from './engine.ts';
 
 export const root = join(import.meta.dirname, '../..');
 export const newFolder = () => mkdtempSync(join(inject('runFolder'), 'dir-'));

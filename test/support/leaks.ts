@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
-import { enginePath } from './engine.js';
+import { enginePath } from './engine.ts';
 
 /** A text with all that its base64 runs decode to, from each alignment and at any depth. */
 export function decodings(text, depth = 3) {

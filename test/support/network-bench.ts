@@ -14,8 +14,8 @@ import { stageNames, stages } from '../../dist/stages/stages.js';
 import * as network from '../../dist/stages/vsphere/network/index.js';
 import { bootstrapRecordSteps, externalBalancer, networkSteps } from '../../dist/stages/vsphere/network/steps.js';
 import { networkValueTypes } from '../../dist/stages/vsphere/network/values.js';
-import { enginePath } from './engine.js';
-import { newFolder, root } from './install-dir.js';
+import { enginePath } from './engine.ts';
+import { newFolder, root } from './install-dir.ts';
 
 const sample = (name) => parse(readFileSync(join(root, 'fixtures/vsphere', name), 'utf8'));
 const bytes = (document) => Buffer.from(stringify(document));

@@ -4,8 +4,8 @@ import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client
 import { execa } from 'execa';
 import { vi } from 'vitest';
 import which from 'which';
-import { newFolder } from './install-dir.js';
-import { freePorts } from './ports.js';
+import { newFolder } from './install-dir.ts';
+import { freePorts } from './ports.ts';
 
 /** A SeaweedFS on loopback with the bucket `clusters`, and the variables that lead to it. */
 export async function startSeaweed() {

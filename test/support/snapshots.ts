@@ -2,7 +2,7 @@ import { cpSync, existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { inject } from 'vitest';
-import { InstallDir, root } from './install-dir.js';
+import { InstallDir, root } from './install-dir.ts';
 
 const stages = (...names) => names.map((name) => `create cluster --stage ${name}`);
 // The first request is the installer's check of its signing key.

@@ -2,7 +2,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
-import { newFolder, root } from './install-dir.js';
+import { newFolder, root } from './install-dir.ts';
 
 /** A shell in a tmux server of its own, in an empty home, with `installer` on PATH. */
 export async function openTerminal(shell = 'bash --norc', { columns = 200 } = {}) {

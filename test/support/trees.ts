@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { InstallDir } from './install-dir.js';
+import { InstallDir } from './install-dir.ts';
 
 /** Every regular file below a folder, by relative path, with its mode and its bytes. */
 export function treeOf(folder) {

@@ -2,8 +2,8 @@ import { execa } from 'execa';
 import { loadBundle, writeFiles } from '../../dist/src/openshift/files.js';
 import { assetKeys } from '../../dist/src/openshift/layout.js';
 import { LocalStore } from '../../dist/src/state/local-store.js';
-import { InstallDir, newFolder } from './install-dir.js';
-import { fromSnapshot } from './snapshots.js';
+import { InstallDir, newFolder } from './install-dir.ts';
+import { fromSnapshot } from './snapshots.ts';
 
 /** Runs `openshift-install create <target>` in the directory, as its user would. */
 export async function openshiftInstall(dir, target, env = {}) {

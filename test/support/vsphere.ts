@@ -1,6 +1,6 @@
 import { parse, stringify } from 'yaml';
-import { inTables } from './account.js';
-import { InstallDir } from './install-dir.js';
+import { inTables } from './account.ts';
+import { InstallDir } from './install-dir.ts';
 
 /** The vSphere sample. `config` sets fields by their dotted paths, and `vsphere` replaces those of installer.yaml. */
 export function vsphereDir(config = {}, vsphere = {}, settings = {}) {

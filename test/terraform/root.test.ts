@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { inScratchFolder } from '../../src/scratch.js';
 import { Root } from '../../src/terraform/root.js';
-import { newFolder } from '../support/install-dir.js';
+import { newFolder } from '../support/install-dir.ts';
 
 const say = (type, addr) =>
   `echo '${JSON.stringify({ type, '@message': addr, '@timestamp': '', hook: { resource: { addr }, action: 'delete' } })}'`;

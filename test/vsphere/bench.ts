@@ -5,7 +5,7 @@ import { siteInventory } from '../../src/sandbox/vsphere/inventory.js';
 import { label } from '../../src/sandbox/vsphere/tags.js';
 import { vsphereKinds } from '../../src/vsphere/kinds/index.js';
 import { connectVcenter } from '../../src/vsphere/vcenter.js';
-import { openSite, usualSite } from '../sandbox/site-fixture.js';
+import { openSite, usualSite } from '../sandbox/site-fixture.ts';
 
 export const infraId = 'demo-x7k2p';
 export const pace = { signal: new AbortController().signal, interval: (ms) => ms / 1000, waitingFor() {} };

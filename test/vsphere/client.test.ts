@@ -11,9 +11,9 @@ import { loginInMetadata } from '../../src/vsphere/metadata.js';
 import { stageOfMachine } from '../../src/vsphere/names.js';
 import { isPassingFault, providerEnvironment, withoutVsphereSettings } from '../../src/vsphere/provider.js';
 import { loadTrust } from '../../src/vsphere/trust.js';
-import { usualSite } from '../sandbox/site-fixture.js';
-import { newFolder, root } from '../support/install-dir.js';
-import { infraId, openBench, pace } from './bench.js';
+import { usualSite } from '../sandbox/site-fixture.ts';
+import { newFolder, root } from '../support/install-dir.ts';
+import { infraId, openBench, pace } from './bench.ts';
 
 const failure = (promise) => promise.then(expect.unreachable, (error) => error);
 

@@ -5,7 +5,7 @@ import { listClusters } from '../../src/vsphere/clusters.js';
 import { vsphereTagger } from '../../src/vsphere/kinds/index.js';
 import { lookUpPlacement } from '../../src/vsphere/placement.js';
 import { NotYet } from '../../src/wait.js';
-import { addVolume, attachDisk, domain, infraId, openBench, pace } from './bench.js';
+import { addVolume, attachDisk, domain, infraId, openBench, pace } from './bench.ts';
 
 const names = (resources) => resources.map(({ name }) => name).sort();
 const category = `installer-${infraId}`;

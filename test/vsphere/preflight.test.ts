@@ -3,7 +3,7 @@ import { runChecks } from '../../src/preflight.js';
 import { addCluster, addEntity, addFolder, addPool, addVm } from '../../src/sandbox/vsphere/builders.js';
 import { lookUpPlacement } from '../../src/vsphere/placement.js';
 import { vcenterChecks } from '../../src/vsphere/preflight/index.js';
-import { attachDisk, domain, infraId, openBench } from './bench.js';
+import { attachDisk, domain, infraId, openBench } from './bench.ts';
 
 const work = { applying: ['network', 'cluster'], planned: ['network', 'cluster'] };
 const machines = [{ name: 'master-0', domain: 'a', diskGiB: 120 }];

@@ -76,9 +76,9 @@ export class Account {
   }
 
   power({ guid, crn }: Instance): PowerClient {
-    const client = this.powerClients.get(guid) ?? this.cluster.cloud.power({ guid, zone: parseCrn(crn).location });
-    this.powerClients.set(guid, client);
-    return client;
+    return this.powerClients.getOrInsertComputed(guid, () =>
+      this.cluster.cloud.power({ guid, zone: parseCrn(crn).location }),
+    );
   }
 
   inWorkspace<K extends PowerList>(look: Look, workspace: Instance, list: K): Promise<PowerItem<K>[]> {

@@ -59,7 +59,7 @@ export class Table<T extends Row> {
     const file: Watcher<T> = (before, after) => {
       if (before) groups.get(keyOf(before))?.delete(before.id);
       const key = after && keyOf(after);
-      if (after && key !== undefined) groups.set(key, (groups.get(key) ?? new Map()).set(after.id, after));
+      if (after && key !== undefined) groups.getOrInsertComputed(key, () => new Map()).set(after.id, after);
     };
     for (const row of this.rows.values()) file(undefined, row);
     this.watch(file);
@@ -130,8 +130,6 @@ export class Store {
   }
 
   private rowsOf(name: string): Map<string, Row> {
-    const rows = this.tables.get(name) ?? new Map<string, Row>();
-    this.tables.set(name, rows);
-    return rows;
+    return this.tables.getOrInsertComputed(name, () => new Map());
   }
 }

@@ -119,9 +119,7 @@ export function method(path: string, [request, response]: [Fields, Fields]): Met
     requestSerialize: (message) => Buffer.from(asked.encode(message).finish()),
     requestDeserialize: (bytes) => asked.decode(bytes) as unknown as Request,
     responseSerialize(message) {
-      const bytes = encoded.get(message) ?? Buffer.from(answered.encode(message).finish());
-      encoded.set(message, bytes);
-      return bytes;
+      return encoded.getOrInsertComputed(message, () => Buffer.from(answered.encode(message).finish()));
     },
     responseDeserialize: (bytes) => answered.decode(bytes),
   };

@@ -37,8 +37,7 @@ export async function startSite(account: Account, scratch: string): Promise<Site
   }
 
   async function serve(name: ServerName, socket: Duplex): Promise<void> {
-    const server = servers.get(name.id) ?? newTlsServer(name);
-    servers.set(name.id, server);
+    const server = servers.getOrInsertComputed(name.id, () => newTlsServer(name));
     (await server).emit('connection', socket);
   }
 

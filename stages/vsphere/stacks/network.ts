@@ -27,9 +27,7 @@ const network: Resources<'cluster' | 'placement', 'tag_ids' | 'folder_ids' | 're
     const made = new Map<string, string>();
     return (domain: FailureDomain): string => {
       const parent = parentOf(domain);
-      const id = made.get(parent) ?? declare(parent, placement.indexOf(domain));
-      made.set(parent, id);
-      return id;
+      return made.getOrInsertComputed(parent, () => declare(parent, placement.indexOf(domain)));
     };
   };
   const ownFolder = onePer(

@@ -7,7 +7,6 @@ type Test = (fields: Fields) => boolean;
 
 const unnamed = '<implicit>';
 const invalid = (problem: string) => refuse(400, 'invalid_query', problem);
-const literally = (text: string): string => text.replace(/[^\w]/g, '\\$&');
 const wildcards: Record<string, string> = { '*': '.*', '?': '.' };
 
 function termTest(node: Node, field: string, known: readonly string[]): Test {
@@ -15,7 +14,7 @@ function termTest(node: Node, field: string, known: readonly string[]): Test {
   if (field !== unnamed && !known.includes(field)) invalid(`The sandbox cannot search by ${field}`);
   const source = node.term.replace(
     /\\(.)|./gs,
-    (char, escaped?: string) => (!node.quoted && wildcards[char]) || literally(escaped ?? char),
+    (char, escaped?: string) => (!node.quoted && wildcards[char]) || RegExp.escape(escaped ?? char),
   );
   const pattern = new RegExp(`^${source}$`, 'is');
   const names = field === unnamed ? known : [field];

@@ -28,8 +28,7 @@ export function clusterRoute(simulation: Simulation): Route {
     const { guest, port } = simulation.connectAsUser(host, apiPort);
     const cluster = simulation.clusters.get(guest.clusterId);
     if (!cluster || port !== apiPort) throw new Error(`it leads to ${guest.address}:${port}, which is no API server`);
-    const server = apiServers.get(cluster.blueprint) ?? apiServer(simulation, cluster);
-    apiServers.set(cluster.blueprint, server);
+    const server = apiServers.getOrInsertComputed(cluster.blueprint, () => apiServer(simulation, cluster));
     return (socket) => server.emit('connection', socket);
   }
 

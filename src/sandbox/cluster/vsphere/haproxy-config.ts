@@ -72,7 +72,7 @@ function listenRules(resolvers: Map<string, Resolvers>): Rules<Listener> {
     ],
     [
       /^acl (\S+) src (.+)$/,
-      ({ acls }, name, sources) => acls.set(name, [...(acls.get(name) ?? []), ...sources.split(' ').map(asCidr)]),
+      ({ acls }, name, sources) => acls.getOrInsert(name, []).push(...sources.split(' ').map(asCidr)),
     ],
     [
       /^tcp-request connection reject unless (\S+)$/,

@@ -63,8 +63,7 @@ export class IbmSession extends Session {
   }
 
   exclusively<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const mutex = this.mutexes.get(key) ?? pLimit(1);
-    this.mutexes.set(key, mutex);
+    const mutex = this.mutexes.getOrInsertComputed(key, () => pLimit(1));
     return mutex(work);
   }
 
