@@ -47,8 +47,9 @@ test('--help has examples, and loads no library but those that read the command 
   const hooks = join(newFolder(), 'hooks');
   writeFileSync(
     `${hooks}.cjs`,
-    `require('node:module').registerHooks({
-      load(url, context, next) { require('node:fs').appendFileSync(${JSON.stringify(`${hooks}.log`)}, url + '\\n'); return next(url, context); },
+    `const { appendFileSync } = require('node:fs');
+    require('node:module').registerHooks({
+      load(url, context, next) { appendFileSync(${JSON.stringify(`${hooks}.log`)}, url + '\\n'); return next(url, context); },
     });`,
   );
   const { stdout } = await installer(['create', 'cluster', '--help'], {

@@ -94,7 +94,7 @@ describe('a good file', () => {
 
   test('reads the same with keys in any case', () => {
     fc.assert(
-      fc.property(fc.infiniteStream(fc.boolean()), (upper) => {
+      fc.property(fc.iterator(fc.boolean(), { minLength: Infinity }), (upper) => {
         const recased = (key) =>
           key.replace(/[a-z]/gi, (c) => (upper.next().value ? c.toUpperCase() : c.toLowerCase()));
         expect(read(demo.replace(/^[ -]*\w+:/gm, recased))).toEqual(read(demo));
