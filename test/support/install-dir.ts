@@ -62,10 +62,11 @@ export class InstallDir {
     return installer([...args, '--dir', this.path, '--sandbox', '--sandbox-dir', this.sandboxDir], options);
   }
 
-  /** Runs a command that must end with this exit code. */
+  /** Runs a command that must end with this exit code, and with no warning from Node. */
   async expect(exitCode, command, options) {
     const result = await this.run(command, options);
     expect(result.exitCode, result.all).toBe(exitCode);
+    expect(result.all).not.toMatch(/^\(node:\d+\)/m);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { App, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable } from 'cdktf';
+import { App, TerraformOutput, TerraformResource, TerraformStack, TerraformVariable, Token } from 'cdktf';
 import type * as z from 'zod';
 import type { Configuration } from '../../terraform/formats.js';
 import type { Platform } from '../installation.js';
@@ -40,7 +40,9 @@ export async function throughCdktf(
   for (const resource of root.node.findAll().filter(TerraformResource.isTerraformResource)) {
     if (timeoutMs && 'putTimeouts' in resource) resource.addOverride('timeouts.create', `${timeoutMs / 1000}s`);
   }
-  for (const name of stack.outputs) new TerraformOutput(root, name, { value: outputs[name], ...about(name) });
+  // Given a plain list or map, CDKTF calls a function that Node warns the user about.
+  for (const name of stack.outputs)
+    new TerraformOutput(root, name, { value: Token.asAny(outputs[name]), ...about(name) });
 
   const { terraform, provider, variable, resource, output }: Configuration = withoutComments(root.toTerraform());
   return { terraform: { required_providers: terraform.required_providers }, provider, variable, resource, output };
