@@ -28,7 +28,7 @@ const rehearsal = await rehearse(rehearsalFolder, platform);
 rmSync(rehearsalFolder, { recursive: true });
 
 async function passes(seed) {
-  const scenario = scenarioOf(platform, seed);
+  const scenario = await scenarioOf(platform, seed);
   const folder = newFolder(seed);
   const start = performance.now();
   const heading = (verdict) =>

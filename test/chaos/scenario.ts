@@ -25,12 +25,12 @@ const kill = fc.record({
 });
 
 /** All that a seed decides. */
-export function scenarioOf({ creating, deleting }, seed) {
+export async function scenarioOf({ creating, deleting }, seed) {
   const scenario = fc.record({
     create: fc.record({ faults: creating, kills: some(kill, 1, 2) }),
     'destroy bootstrap': fc.record({ faults: deleting, kills: some(kill, 1, 1) }),
     'destroy cluster': fc.record({ faults: deleting, kills: some(kill, 1, 1) }),
   });
-  const [phases] = fc.sample(fc.noBias(scenario), { seed, numRuns: 1 });
+  const [phases] = await fc.sample(fc.noBias(scenario), { seed, numRuns: 1 });
   return { engine: seed % 2 ? 'terraform' : 'tofu', phases };
 }

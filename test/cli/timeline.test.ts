@@ -32,7 +32,7 @@ test('the critical path follows what a step needs, not what happened to end just
   ).toEqual(['workspace', 'image', 'machines', 'members', 'bootstrap-complete']);
 });
 
-test('in any graph whose steps start when they can, the critical steps add up to the whole run', () => {
+test('in any graph whose steps start when they can, the critical steps add up to the whole run', async () => {
   const graphs = fc.array(fc.record({ length: fc.nat(9), needs: fc.array(fc.nat()) }), { minLength: 1 });
   const property = fc.property(graphs, (graph) => {
     const steps = [];
@@ -45,7 +45,7 @@ test('in any graph whose steps start when they can, the critical steps add up to
     const sum = criticalSteps(steps).reduce((total, { from, to }) => total + to - from, 0);
     expect(sum).toBe(Math.max(...steps.map(({ to }) => to)));
   });
-  fc.assert(property, { seed: 6 });
+  await fc.assert(property, { seed: 6 });
 });
 
 test('inside a step, the path leads back from the resource that ended last', () => {

@@ -92,8 +92,8 @@ describe('a good file', () => {
     expect(read(text)).toEqual(read(demo));
   });
 
-  test('reads the same with keys in any case', () => {
-    fc.assert(
+  test('reads the same with keys in any case', async () => {
+    await fc.assert(
       fc.property(fc.iterator(fc.boolean(), { minLength: Infinity }), (upper) => {
         const recased = (key) =>
           key.replace(/[a-z]/gi, (c) => (upper.next().value ? c.toUpperCase() : c.toLowerCase()));
@@ -295,7 +295,7 @@ describe('a bad file', () => {
     expect(refusal(text)).not.toContain('MARKER');
   });
 
-  test('never crashes the reader, whatever a field holds', () => {
+  test('never crashes the reader, whatever a field holds', async () => {
     const paths = [
       'metadata',
       'platform.powervs',
@@ -310,7 +310,7 @@ describe('a bad file', () => {
       'fips',
     ];
     const odd = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant({ toString: 1 }));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.constantFrom(...paths), odd, (path, value) => {
         const changes = { ...size({ smtLevel: value }), [path]: value, apiVersion: 'v0' };
         expect(refusal(demoWith(changes))).toContain('apiVersion: ');

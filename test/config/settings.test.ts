@@ -21,8 +21,8 @@ test('reads tags, lifecycles and outputs', () => {
   });
 });
 
-test('takes any tag that IBM Cloud takes, in lower case', () => {
-  fc.assert(
+test('takes any tag that IBM Cloud takes, in lower case', async () => {
+  await fc.assert(
     fc.property(fc.stringMatching(/^\w[\w .:-]{0,126}\w$/), (tag) => {
       expect(read(JSON.stringify({ tags: [tag] })).tags).toEqual([tag.toLowerCase()]);
     }),

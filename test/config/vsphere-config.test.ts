@@ -75,14 +75,14 @@ describe('a good file', () => {
     expect(compute).toMatchObject({ cpus: 6, coresPerSocket: 2, memoryMB: 32768, diskSizeGB: 200, zones: ['a'] });
   });
 
-  test('means the same with its keys in any case', () => {
+  test('means the same with its keys in any case', async () => {
     const recased = (value, upper) => {
       if (Array.isArray(value)) return value.map((item) => recased(item, upper));
       if (typeof value !== 'object') return value;
       const spell = (key) => [...key].map((c, n) => (upper[n % 7] ? c.toUpperCase() : c.toLowerCase())).join('');
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [spell(key), recased(item, upper)]));
     };
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.boolean(), { minLength: 7, maxLength: 7 }), (upper) => {
         expect(readConfig(JSON.stringify(recased(configData(), upper)))).toEqual(configWith());
       }),
@@ -163,7 +163,7 @@ describe('a bad file', () => {
     expect(message).toContain('has 1 problem:');
   });
 
-  test('never crashes the reader, and no problem hides another', () => {
+  test('never crashes the reader, and no problem hides another', async () => {
     const paths = [
       '~',
       '~.vcenters',
@@ -179,7 +179,7 @@ describe('a bad file', () => {
       'compute.0',
       'metadata.name',
     ];
-    fc.assert(
+    await fc.assert(
       fc.property(fc.constantFrom(...paths), fc.jsonValue({ maxDepth: 2 }), (path, value) => {
         expect(refusalOf(() => configWith({ [path]: value, apiVersion: 'v0' }))).toContain('apiVersion: ');
       }),

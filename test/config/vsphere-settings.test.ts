@@ -129,9 +129,9 @@ test.each([
   expect(message).toContain('has 1 problem:');
 });
 
-test('takes a range exactly if it is free, inside the network and long enough', () => {
+test('takes a range exactly if it is free, inside the network and long enough', async () => {
   const end = fc.integer({ min: 0, max: 255 });
-  fc.assert(
+  await fc.assert(
     fc.property(end, end, (first, last) => {
       const fits = first > 1 && last < 255 && last - first >= 6 && (first > 53 || last < 53);
       const reading = expect(() => settingsWith({ '~.addresses.range': range(first, last) }));

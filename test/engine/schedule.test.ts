@@ -118,6 +118,6 @@ test('any request is refused, or runs in the listed order with every input at ha
     );
     expect(running).toEqual(expect.arrayContaining(synced));
   };
-  await fc.assert(fc.asyncProperty(requests, holds), { seed: 3, numRuns: 200 });
+  await fc.assert(fc.property(requests, holds), { seed: 3, numRuns: 200 });
   expect(accepted).toBeGreaterThan(50);
 });

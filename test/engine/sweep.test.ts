@@ -160,7 +160,7 @@ describe('sweep', () => {
       looksToGo: fc.nat(2),
       waits: fc.array(fc.nat(), { maxLength: 2 }),
     });
-    const property = fc.asyncProperty(fc.array(thing, { maxLength: 8 }), async (drawn) => {
+    const property = fc.property(fc.array(thing, { maxLength: 8 }), async (drawn) => {
       const things = drawn.map(({ waits, ...rest }, index) => ({
         ...rest,
         kind: `k${index}`,

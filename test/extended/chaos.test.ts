@@ -10,5 +10,5 @@ test.each([
   const platform = platforms[name];
   const rehearsal = await rehearse(newFolder(), platform);
   for (const seed of seeds)
-    expect(await play(newFolder(), platform, scenarioOf(platform, seed), rehearsal)).not.toEqual([]);
+    expect(await play(newFolder(), platform, await scenarioOf(platform, seed), rehearsal)).not.toEqual([]);
 });

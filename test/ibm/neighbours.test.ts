@@ -243,7 +243,7 @@ describe('among look-alikes', () => {
       maxLength: 20,
       selector: (each) => `${each.kind} ${nameOf(each)}`,
     });
-    const property = fc.asyncProperty(items, fc.boolean(), async (all, hasMetadata) => {
+    const property = fc.property(items, fc.boolean(), async (all, hasMetadata) => {
       // A cluster lives in one workspace, so one of our own would end the search for the borrowed one.
       const drawn = all.filter(({ kind, guise }) => hasMetadata || kind !== 'workspace' || !guises[guise].ours);
       const bench = await openBench();

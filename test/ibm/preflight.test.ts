@@ -202,10 +202,10 @@ test("an access group's policies count, on every page", async () => {
   expect(areComplete(iamId, grants)).toBe(false);
 });
 
-test('user data and names are measured before anything exists', () => {
+test('user data and names are measured before anything exists', async () => {
   const config = configWith();
   const refused = (size) => userDataProblems(config, Buffer.alloc(size)).length > 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 40_000, max: 55_000 }), (size) => refused(size) === size > 47_250),
     { seed: 1 },
   );

@@ -45,7 +45,7 @@ const lasting = [
 test.each(passing)('passes: %s', (text) => expect(isPassingFault(text)).toBe(true));
 test.each(lasting)('lasts: %s', (text) => expect(isPassingFault(text)).toBe(false));
 
-test('no ID or name changes the verdict', () => {
+test('no ID or name changes the verdict', async () => {
   const part = fc.constantFrom('401', '403', '429', '500', '503', 'quota', 'capacity', 'eof', 'forbidden', 'r006');
   const name = fc
     .tuple(fc.array(part, { minLength: 2, maxLength: 4 }), fc.constantFrom('-', '.'))
@@ -53,7 +53,7 @@ test('no ID or name changes the verdict', () => {
   const property = fc.property(name, fc.constantFrom(...passing, ...lasting), (id, text) => {
     expect(isPassingFault(`ibm_is_lb_pool_member.api["${id}"]: (${id}) ${id}: ${text}`)).toBe(passing.includes(text));
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("the sandbox's provider says no more than the real one", () => {

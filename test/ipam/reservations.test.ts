@@ -77,7 +77,7 @@ test('whatever befalls the calls, each machine ends with one address of its own,
     'lost reply',
     'killed',
   );
-  const property = fc.asyncProperty(fc.array(mishap, { maxLength: 8 }), async (mishaps) => {
+  const property = fc.property(fc.array(mishap, { maxLength: 8 }), async (mishaps) => {
     const ipam = server([...mishaps]);
     const run = () => ipam.reserve().catch((error) => (/401/.test(error.message) ? run() : Promise.reject(error)));
     const given = await run();

@@ -56,7 +56,7 @@ describe('a request', () => {
       { type: 'url', value: `https://${worker.name}` },
     ];
     await fc.assert(
-      fc.asyncProperty(fc.shuffledSubarray([...own, ...others], { minLength: 1, maxLength: 3 }), async (altNames) => {
+      fc.property(fc.shuffledSubarray([...own, ...others], { minLength: 1, maxLength: 3 }), async (altNames) => {
         const { refusal } = verdict(await servingSpec(worker, { altNames }));
         expect(refusal === undefined).toBe(altNames.every((name) => own.includes(name)));
       }),

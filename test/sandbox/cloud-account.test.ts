@@ -53,7 +53,7 @@ test('a change to a large account writes only that change', async () => {
   reopened.close();
 });
 
-test('free blocks lie in their prefix and never overlap', () => {
+test('free blocks lie in their prefix and never overlap', async () => {
   const property = fc.property(fc.array(fc.integer({ min: 3, max: 10 }), { maxLength: 8 }), (powers) => {
     const taken = [];
     for (const power of powers) {
@@ -63,7 +63,7 @@ test('free blocks lie in their prefix and never overlap', () => {
       taken.push(block);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });
 
 test('a request fault skips, strikes and then ends', async () => {

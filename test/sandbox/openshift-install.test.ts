@@ -117,12 +117,12 @@ test.for([
   expect(readdirSync(install.dir)).toEqual(['install-config.yaml']);
 });
 
-test('reads keys in any letter case', () => {
+test('reads keys in any letter case', async () => {
   const invocation = directory();
   const source = stringify(installConfig());
   const recase = (upper) =>
     source.replace(/^[ -]*\w+:/gm, (key) => (upper.pop() ? key.toUpperCase() : key.toLowerCase()));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.boolean(), { minLength: 14 }), (upper) => {
       expect(loadInstallConfig(recase([...upper]), invocation)).toEqual(loadInstallConfig(source, invocation));
     }),

@@ -59,7 +59,7 @@ test("a machine's new image is ignored, and its new user data replaces it", () =
   expect(plan(shape, prior, { ...config, pi_user_data: 'new' }).replace).toEqual(['pi_user_data']);
 });
 
-test('neither the order nor the case of tags is a change', () => {
+test('neither the order nor the case of tags is a change', async () => {
   const shape = resourceShapes.ibm_is_vpc;
   const property = fc.property(fc.uniqueArray(fc.stringMatching(/^[a-z:]{1,8}$/)), (tags) => {
     const prior = conform(shape.block, plan(shape, null, { name: 'demo', tags }).state);
@@ -68,5 +68,5 @@ test('neither the order nor the case of tags is a change', () => {
     );
     expect(plan(shape, prior, { name: 'demo', tags: [...tags, 'new-tag'] }).state.tags).toContain('new-tag');
   });
-  fc.assert(property, { seed: 1, numRuns: 50 });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 });

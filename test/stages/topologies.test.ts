@@ -85,7 +85,7 @@ test("each of a machine's sizes is the pool's, or else defaultMachinePlatform's,
     },
     { requiredKeys: [], noNullPrototype: true },
   );
-  const property = fc.asyncProperty(sizes, sizes, fc.constantFrom(1, 3, 5), async (common, own, replicas) => {
+  const property = fc.property(sizes, sizes, fc.constantFrom(1, 3, 5), async (common, own, replicas) => {
     const size = { memoryGiB: 32, processors: 0.5, procType: 'Shared', sysType: 's922', ...common, ...own };
     const workers = { processors: 0.5, ...common };
     fc.pre([size, workers].every(({ procType, processors }) => procType !== 'Dedicated' || processors >= 1));
@@ -109,7 +109,7 @@ test("each of a machine's sizes is the pool's, or else defaultMachinePlatform's,
 test('any list of networks gives the public API one rule for each, with a name that the VPC takes', async () => {
   const cidr = fc.tuple(fc.nat(255), fc.nat(255), fc.nat(255)).map((octets) => `${octets.join('.')}.0/24`);
   const config = configWith({}, { metadata: { name: 'a'.repeat(21) } });
-  const property = fc.asyncProperty(fc.array(cidr, { minLength: 1, maxLength: 6 }), async (cidrs) => {
+  const property = fc.property(fc.array(cidr, { minLength: 1, maxLength: 6 }), async (cidrs) => {
     const settings = parseSettings(Buffer.from(JSON.stringify({ apiAllowedCidrs: [...cidrs, cidrs[0]] })), 'f', {
       stages: [],
     });

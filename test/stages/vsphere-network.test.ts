@@ -22,7 +22,7 @@ const addressesFor = (state, changes) => foreseeAddresses(networkBench(state, ch
 describe('addresses', () => {
   test('a range is given out in order, and more workers move nobody', async () => {
     const state = await newState();
-    const property = fc.asyncProperty(fc.nat(254), fc.nat(119), fc.boolean(), async (start, workers, isOwn) => {
+    const property = fc.property(fc.nat(254), fc.nat(119), fc.boolean(), async (start, workers, isOwn) => {
       const vsphere = {
         addresses: { range: `192.0.3.${start}-192.0.4.200` },
         balancer: isOwn ? { external: at(5) } : {},

@@ -90,7 +90,7 @@ test("the password is the environment's, else the config's, else the manifests',
   expect(() => alone('https://me:secret@vc.example.com/sdk')).toThrow(/^VSPHERE_SERVER is not a host\.$/);
 });
 
-test('the kernel arguments and the keyfile give a machine the same network', () => {
+test('the kernel arguments and the keyfile give a machine the same network', async () => {
   const networks = fc.record({
     address: fc.ipV4(),
     gateway: fc.ipV4(),
@@ -114,10 +114,10 @@ test('the kernel arguments and the keyfile give a machine the same network', () 
     expect(parseIni(keyfile).ipv4.address1).toBe(`${address}/${prefix},${gateway}`);
     expect(keyfile).toContain(`\ndns=${nameservers.join(';')};\n`);
   };
-  fc.assert(fc.property(networks, check), { seed: 1, numRuns: 50 });
+  await fc.assert(fc.property(networks, check), { seed: 1, numRuns: 50 });
 });
 
-test('workers are spread evenly, and more of them move none', () => {
+test('workers are spread evenly, and more of them move none', async () => {
   const zoneLists = fc.uniqueArray(fc.string({ minLength: 1 }), { minLength: 1, maxLength: 4 });
   const check = (zones, count, more) => {
     const placed = (replicas) =>
@@ -128,7 +128,7 @@ test('workers are spread evenly, and more of them move none', () => {
     const counts = zones.map((zone) => placed(count).filter((each) => each === zone).length);
     expect(Math.max(...counts) - Math.min(...counts)).toBeLessThanOrEqual(1);
   };
-  fc.assert(fc.property(zoneLists, fc.nat(20), fc.nat(20), check), { seed: 1, numRuns: 50 });
+  await fc.assert(fc.property(zoneLists, fc.nat(20), fc.nat(20), check), { seed: 1, numRuns: 50 });
 });
 
 describe('the likely cause', () => {

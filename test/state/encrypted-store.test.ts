@@ -14,7 +14,7 @@ test('two jobs that open a new store at once share one key, and only they can re
     expect(await second.read(`${folder}/a`)).toEqual(content);
     expect(`${await raw.read(`${folder}/a`)}`).toMatch(/^[\w-]+\.\.[\w-]+\.[\w-]+\.[\w-]+$/);
   };
-  await fc.assert(fc.asyncProperty(fc.constantFrom('assets', 'steps'), fc.uint8Array(), roundTrip), {
+  await fc.assert(fc.property(fc.constantFrom('assets', 'steps'), fc.uint8Array(), roundTrip), {
     seed: 3,
     numRuns: 30,
   });

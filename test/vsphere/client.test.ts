@@ -17,7 +17,7 @@ import { infraId, openBench, pace } from './bench.ts';
 
 const failure = (promise) => promise.then(expect.unreachable, (error) => error);
 
-test('any text stays text in XML, however much of it is escaped', () => {
+test('any text stays text in XML, however much of it is escaped', async () => {
   const through = (value) =>
     text.parse(parseXml(envelope({ value: typed('xsd:string', { '#text': value }) })).Envelope.Body.value);
   const piece = fc.constantFrom(
@@ -36,7 +36,7 @@ test('any text stays text in XML, however much of it is escaped', () => {
     'é',
     '\n',
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: piece }), (value) => through(value) === value),
     { seed: 1 },
   );
