@@ -96,7 +96,7 @@ class Sweep {
     const known = this.picture.targets.filter(({ verdict }) => verdict === 'ours');
     await this.picture.refresh(look, whole ? undefined : this.unblocked.map(({ kind }) => kind));
     // Nothing is deleted on the word of an earlier look, neither about itself nor about what must go before it.
-    for (let seen = ''; seen !== this.unblocked.map(keyOf).join(); ) {
+    for (let seen = ''; seen !== this.unblocked.map(keyOf).join();) {
       seen = this.unblocked.map(keyOf).join();
       const next = this.unblocked.filter((finding) => !this.going.has(keyOf(finding)));
       await this.picture.refresh(

@@ -54,7 +54,7 @@ export class Reservations {
    */
   async reserve(labels: string[], domain: string, recorded: AddressesByLabel, pace: Pace): Promise<AddressesByLabel> {
     const asked = new Map<string, number>();
-    for (let failures = 0; ; ) {
+    for (let failures = 0; ;) {
       const held = await this.settled(labels, recorded);
       const missing = labels.filter((label) => !held[label]);
       if (missing.length === 0) return held;

@@ -76,7 +76,7 @@ export function play(folder, platform, { engine, phases }, rehearsal) {
 /** Runs a command until it succeeds. It may fail once for each resource that fails, and never for a passing fault. */
 async function persist(rig, command, kills, allowedFailures) {
   const story = [];
-  for (let failures = 0; ; ) {
+  for (let failures = 0; ;) {
     const [kill] = kills;
     const { exitCode, stderr, events, killed } = await rig.run(command, kill);
     if (exitCode === 0) return story;

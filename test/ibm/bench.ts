@@ -55,7 +55,7 @@ export async function openBench() {
       const text = await reply.text();
       if (!reply.ok) throw new Error(`${method} ${path}: ${reply.status} ${text}`);
       // The account's clock counts whole milliseconds.
-      for (const answered = Date.now(); method !== 'GET' && Date.now() <= answered + 1; ) await sleep(1);
+      for (const answered = Date.now(); method !== 'GET' && Date.now() <= answered + 1;) await sleep(1);
       return text ? JSON.parse(text) : undefined;
     };
 

@@ -100,7 +100,7 @@ test('VPCs have name rules, a region and a quota, and paging survives deletes', 
   await refused(vpc('POST', '/vpcs', { name: 'more' }), 400, 'quota of 10');
   await refused(vpc('GET', '/vpcs?limit=101'), 400, 'limit');
   const deleted = [];
-  for (let search = '?limit=3'; search; ) {
+  for (let search = '?limit=3'; search;) {
     const { vpcs, next } = await ok(vpc('GET', `/vpcs${search}`));
     for (const { id } of vpcs) deleted.push(await ok(vpc('DELETE', `/vpcs/${id}`)));
     search = next && new URL(next.href).search;

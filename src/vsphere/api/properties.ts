@@ -58,7 +58,7 @@ async function retrieve<S extends Shape>(
 /** Reads objects of one type, and leaves out those that are gone. */
 export function readAll<S extends Shape>(soap: Soap, objects: Ref[], shape: S, service?: Service): Promise<Read<S>[]> {
   return soap.run(async (caller) => {
-    for (let left = objects; left[0]; ) {
+    for (let left = objects; left[0];) {
       const objectSet = left.map((object) => ({ obj: toXml(object) }));
       try {
         return await retrieve(caller, left[0].type, shape, objectSet, service);

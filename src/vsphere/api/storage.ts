@@ -77,7 +77,7 @@ export function storageClient(transport: Transport, soap: Soap, tasks: Tasks) {
     async volumesOf(clusterId: string): Promise<Volume[]> {
       const service = await cns();
       const volumes: Volume[] = [];
-      for (let offset = 0; ; ) {
+      for (let offset = 0; ;) {
         const filter = typed('CnsQueryFilter', { containerClusterIds: clusterId, cursor: { offset, limit: pageSize } });
         const page = await soap.run(({ call }) =>
           call(volumeManager, 'CnsQueryVolume', { filter }, volumePage, service),

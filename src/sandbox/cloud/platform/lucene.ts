@@ -28,7 +28,7 @@ function testOf(node: AST | Node, outerField: string, known: readonly string[]):
   if (!('left' in node)) return termTest(node, field, known);
   const alternatives: Test[][] = [];
   let operator = 'start' in node && node.start ? `OR ${node.start}` : 'OR';
-  for (let link: AST | Node | undefined = node; link; ) {
+  for (let link: AST | Node | undefined = node; link;) {
     const chain: AST | undefined = 'left' in link && (link === node || !link.parenthesized) ? link : undefined;
     const test = testOf(chain ? chain.left : link, field, known);
     if (/^(OR|\|\||<implicit>)/.test(operator)) alternatives.push([]);
