@@ -1,4 +1,5 @@
 import { Agent } from 'node:https';
+import { HttpsProxyAgent } from 'https-proxy-agent';
 import ipaddr from 'ipaddr.js';
 import { isIn, isWithin } from './addresses.js';
 import { ExitCode, InstallerError } from './errors.js';
@@ -20,7 +21,6 @@ export function proxyFor(env: Environment, target: Endpoint): URL | undefined {
   if (!given || exemptions.some((entry) => exempts(entry, target))) return undefined;
   // Like Terraform and kubectl, take a bare host:port.
   const proxy = URL.parse(given.includes('://') ? given : `http://${given}`);
-  // Node would go past a proxy of another kind without a word.
   if (proxy?.protocol === 'http:' || proxy?.protocol === 'https:') return proxy;
   throw new InstallerError(
     ExitCode.other,
@@ -38,7 +38,8 @@ const agents = new Map<string | undefined, Agent>();
 
 /** For an SDK that is built on `node:https`. Clients with the same route share their connections. */
 export const httpsAgentFor = (env: Environment, url: string): Agent =>
-  agents.getOrInsertComputed(
-    proxyForUrl(env, url)?.href,
-    (HTTPS_PROXY) => new Agent({ keepAlive: true, timeout: seconds(30), proxyEnv: { HTTPS_PROXY } }),
-  );
+  agents.getOrInsertComputed(proxyForUrl(env, url)?.href, (proxy) => {
+    const options = { keepAlive: true, timeout: seconds(30) };
+    // With Node's own `proxyEnv`, neither a timeout nor an interrupt ends a handshake that stalls in the tunnel.
+    return proxy ? new HttpsProxyAgent(proxy, options) : new Agent(options);
+  });

@@ -1,12 +1,13 @@
 import { once } from 'node:events';
 import { createServer as createProxy } from 'node:http';
 import { createSecureServer } from 'node:http2';
+import { get } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { request } from 'undici';
 import { expect, onTestFinished, test } from 'vitest';
 import { connectTo, dispatcherFor } from '../dist/src/http.js';
-import { proxyFor } from '../dist/src/proxy.js';
+import { httpsAgentFor, proxyFor } from '../dist/src/proxy.js';
 import { newAuthority, newServer, oneDay } from '../dist/src/sandbox/openshift-install/certificates.js';
 
 async function portOf(server) {
@@ -56,6 +57,21 @@ test.each(['socks5://me:secret@proxy.example.org:1080', 'me:secret@proxy example
     );
   },
 );
+
+test('a call that is given up closes a tunnel in which TLS never starts', { timeout: 20_000 }, async () => {
+  const proxy = createProxy();
+  const port = await portOf(proxy);
+  const url = `https://localhost:${port}`;
+  const call = get(url, { agent: httpsAgentFor({ HTTPS_PROXY: `127.0.0.1:${port}` }, url) });
+  const [, tunnel] = await once(proxy, 'connect');
+  tunnel.write('HTTP/1.1 200 OK\r\n\r\n');
+  await once(tunnel, 'data');
+
+  call.destroy(new Error('given up'));
+  const [[error]] = await Promise.all([once(call, 'error'), once(tunnel, 'end')]);
+  tunnel.end();
+  expect(error.message).toBe('given up');
+});
 
 test('calls stay on HTTP/1.1 with a server that prefers HTTP/2, through a proxy too', async () => {
   const authority = await newAuthority('test', oneDay);

@@ -1,17 +1,25 @@
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 // Finding a package's hundreds of files takes Node longer than running them, so those that most commands load are inlined.
-const forEveryCommand = ['commander', 'parse-duration', 'picocolors', 'pretty-ms', 'write-file-atomic', 'zod'];
+const forEveryCommand = [
+  'commander',
+  'env-paths',
+  'parse-duration',
+  'picocolors',
+  'pretty-ms',
+  'write-file-atomic',
+  'zod',
+];
 const forTheCloud = [
   '@ibm-cloud/platform-services',
   'aws4',
   'cdktf',
   'constructs',
-  'env-paths',
   'execa',
   'fast-xml-builder',
   'fast-xml-parser',
   'fastest-levenshtein',
+  'https-proxy-agent',
   'ibm-cloud-sdk-core',
   'ini',
   'ipaddr.js',

@@ -1,13 +1,11 @@
 import { join, resolve } from 'node:path';
-import envPaths from 'env-paths';
 import type { Run } from '../../stages/driver.js';
 import { once } from '../once.js';
 import type { Surroundings } from '../surroundings.js';
 import { findEngine } from '../terraform/binary.js';
 import { withoutInterference } from '../terraform/process.js';
+import { cacheDir } from './cache.js';
 import type { Invocation } from './invocation.js';
-
-export const cacheDir = envPaths('installer', { suffix: '' }).cache;
 
 export const realCloud = (): Surroundings => ({
   credentials: process.env,

@@ -21,8 +21,9 @@ function describe({ code, message }: CommanderError, command: Command): string {
   return (
     message
       .replace(/^error: (.)/, (_, first: string) => first.toUpperCase())
-      // What follows an unknown flag may be a secret.
+      // What follows an unknown flag may be a secret, and so may a stray word.
       .replace(/^(Unknown option '[^=]*)=.*'/s, "$1'")
+      .replace(/^(Too many arguments.*? but got \d+):.*/s, '$1.')
       .replace(/\n\((Did you mean .*)\)$/, '. $1')
   );
 }

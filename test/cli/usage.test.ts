@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv';
 import { expect, test, vi } from 'vitest';
@@ -31,6 +31,17 @@ test('docs/commands.md has every command and flag', () => {
     ...command.options.map(({ long }) => long),
   ]);
   expect(names.filter((name) => name && !page.includes(`\`${name}`))).toEqual([]);
+});
+
+test("compiled code is cached among the user's own files, and a cache that cannot be written does no harm", async () => {
+  const [HOME, TMPDIR] = [newFolder(), newFolder()];
+  const cached = await installer(['schema'], { env: { HOME, TMPDIR, XDG_CACHE_HOME: undefined } });
+  const files = readdirSync(HOME, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  expect(files[0].parentPath).toContain('/installer/node/');
+  expect(readdirSync(TMPDIR)).toEqual([]);
+
+  const uncached = await installer(['schema'], { env: { HOME: '/dev/null', XDG_CACHE_HOME: undefined } });
+  expect(uncached).toMatchObject({ exitCode: 0, all: cached.stdout });
 });
 
 test('an older Node is refused before anything runs', async () => {
@@ -68,6 +79,7 @@ test.each([
   ['destroy cluster --dryrun', 'Did you mean --dry-run?'],
   ['create cluster --timeout 5', 'with its unit'],
   ['create install-config --pull-secret={"auths":"hunter2"}', "Unknown option '--pull-secret'"],
+  ['create install-config --pull-secret-file {"auths": "hunter2"}', 'Expected 0 arguments but got 1.'],
   ['wait-for', 'bootstrap-complete, install-complete'],
 ])('"%s" is a usage error, in JSON too', async (line, message) => {
   const { exitCode, stdout, all } = await installer([...line.split(' '), '--json']);

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { cacheDir } from '../../dist/src/cli/surroundings.js';
+import { cacheDir } from '../../dist/src/cli/cache.js';
 import { findEngine } from '../../dist/src/terraform/binary.js';
 
 /** One folder and one engine for the whole run, shared by its workers. A sandbox stops when its folder goes. */

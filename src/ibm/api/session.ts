@@ -10,9 +10,8 @@ import { minutes } from '../../wait.js';
 import type { Endpoints } from '../endpoints.js';
 import { hasStatus, IbmError, toIbmError } from './errors.js';
 
-/** IBM's SDKs would read the proxy variables by rules of their own. Either option keeps them from that. */
-const routeTo = (url: string) =>
-  new URL(url).protocol === 'https:' ? { httpsAgent: httpsAgentFor(process.env, url) } : { proxy: false };
+/** IBM's SDKs would read the proxy variables by rules of their own. */
+const routeTo = (url: string) => ({ proxy: false, httpsAgent: httpsAgentFor(process.env, url) });
 
 export interface Connection {
   apiKey: string;
