@@ -30,7 +30,11 @@ export const execute: Start = async (kind, load, options, args) => {
   setMaxListeners(0, signal);
 
   try {
-    if (kind === 'long') await reporter.showLiveOnTerminal();
+    if (kind === 'long') {
+      // On a large machine V8 lets the heap grow to several times what is in use, and a large account's pages fill it.
+      process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50');
+      await reporter.showLiveOnTerminal();
+    }
     await (await load())({ options, args, reporter, signal, defer: (cleanUp) => cleanUps.push(cleanUp) });
   } catch (error) {
     const failure = signal.aborted
