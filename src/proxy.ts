@@ -1,5 +1,4 @@
 import { Agent } from 'node:https';
-import { HttpsProxyAgent } from 'https-proxy-agent';
 import ipaddr from 'ipaddr.js';
 import { isIn, isWithin } from './addresses.js';
 import { ExitCode, InstallerError } from './errors.js';
@@ -21,6 +20,7 @@ export function proxyFor(env: Environment, target: Endpoint): URL | undefined {
   if (!given || exemptions.some((entry) => exempts(entry, target))) return undefined;
   // Like Terraform and kubectl, take a bare host:port.
   const proxy = URL.parse(given.includes('://') ? given : `http://${given}`);
+  // Node would go past a proxy of another kind without a word.
   if (proxy?.protocol === 'http:' || proxy?.protocol === 'https:') return proxy;
   throw new InstallerError(
     ExitCode.other,
@@ -34,12 +34,27 @@ export function proxyForUrl(env: Environment, url: string | URL): URL | undefine
   return protocol === 'https:' ? proxyFor(env, { host: hostname, port: Number(port || 443) }) : undefined;
 }
 
+const timeout = seconds(30);
+
+/** Node's timeouts and signals do not reach a TLS handshake that stalls inside the tunnel. */
+class TunnelAgent extends Agent {
+  override createConnection(
+    ...[options, done]: Parameters<Agent['createConnection']>
+  ): ReturnType<Agent['createConnection']> {
+    const limit = setTimeout(() => socket?.destroy(new Error('no connection through the proxy in time')), timeout);
+    const socket = super.createConnection(options, (error, stream) => {
+      clearTimeout(limit);
+      done?.(error, stream);
+    });
+    return socket;
+  }
+}
+
 const agents = new Map<string | undefined, Agent>();
 
 /** For an SDK that is built on `node:https`. Clients with the same route share their connections. */
 export const httpsAgentFor = (env: Environment, url: string): Agent =>
-  agents.getOrInsertComputed(proxyForUrl(env, url)?.href, (proxy) => {
-    const options = { keepAlive: true, timeout: seconds(30) };
-    // With Node's own `proxyEnv`, neither a timeout nor an interrupt ends a handshake that stalls in the tunnel.
-    return proxy ? new HttpsProxyAgent(proxy, options) : new Agent(options);
+  agents.getOrInsertComputed(proxyForUrl(env, url)?.href, (HTTPS_PROXY) => {
+    const options = { keepAlive: true, timeout };
+    return HTTPS_PROXY ? new TunnelAgent({ ...options, proxyEnv: { HTTPS_PROXY } }) : new Agent(options);
   });

@@ -5,7 +5,7 @@ import { get } from 'node:https';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { request } from 'undici';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectTo, dispatcherFor } from '../dist/src/http.js';
 import { httpsAgentFor, proxyFor } from '../dist/src/proxy.js';
 import { newAuthority, newServer, oneDay } from '../dist/src/sandbox/openshift-install/certificates.js';
@@ -58,7 +58,9 @@ test.each(['socks5://me:secret@proxy.example.org:1080', 'me:secret@proxy example
   },
 );
 
-test('a call that is given up closes a tunnel in which TLS never starts', { timeout: 20_000 }, async () => {
+test('a tunnel in which TLS never starts is closed, and the call fails', { timeout: 20_000 }, async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
   const proxy = createProxy();
   const port = await portOf(proxy);
   const url = `https://localhost:${port}`;
@@ -67,10 +69,10 @@ test('a call that is given up closes a tunnel in which TLS never starts', { time
   tunnel.write('HTTP/1.1 200 OK\r\n\r\n');
   await once(tunnel, 'data');
 
-  call.destroy(new Error('given up'));
+  vi.advanceTimersByTime(30_000);
   const [[error]] = await Promise.all([once(call, 'error'), once(tunnel, 'end')]);
   tunnel.end();
-  expect(error.message).toBe('given up');
+  expect(error.message).toContain('no connection through the proxy');
 });
 
 test('calls stay on HTTP/1.1 with a server that prefers HTTP/2, through a proxy too', async () => {

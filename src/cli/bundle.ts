@@ -19,7 +19,6 @@ const forTheCloud = [
   'fast-xml-builder',
   'fast-xml-parser',
   'fastest-levenshtein',
-  'https-proxy-agent',
   'ibm-cloud-sdk-core',
   'ini',
   'ipaddr.js',
