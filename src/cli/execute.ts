@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { ExitCode, InstallerError, messageOf } from '../errors.js';
 import { removeAbandonedScratch } from '../scratch.js';
-import { cacheCompiledCode } from './cache.js';
 import type { Start } from './program.js';
 import { Reporter } from './reporter.js';
 
 /** Runs a command, turning signals into one orderly stop and errors into a message and an exit code. */
 export const execute: Start = async (kind, load, options, args) => {
-  cacheCompiledCode();
+  // It fails to load for a user with no home folder, which only the commands that need the cache should mind.
+  (await import('./cache.js').catch(() => undefined))?.cacheCompiledCode();
   const reporter = new Reporter(options, kind);
   const interruption = new AbortController();
   const { signal } = interruption;

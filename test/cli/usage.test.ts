@@ -44,6 +44,19 @@ test("compiled code is cached among the user's own files, and a cache that canno
   expect(uncached).toMatchObject({ exitCode: 0, all: cached.stdout });
 });
 
+test.each(['status', 'schema'])(
+  '%s works for a user who has no home folder, as in some containers',
+  async (command) => {
+    const homeless = join(newFolder(), 'homeless.cjs');
+    writeFileSync(homeless, "require('node:os').homedir = () => { throw new Error('no home'); };");
+    const { exitCode, stderr } = await installer([command], {
+      cwd: newFolder(),
+      env: { NODE_OPTIONS: `--require ${homeless}` },
+    });
+    expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
+  },
+);
+
 test('an older Node is refused before anything runs', async () => {
   const older = "--import=data:text/javascript,Object.defineProperty(process.versions,'node',{value:'24.15.0'})";
   const { exitCode, stdout, stderr } = await installer(['status'], { env: { NODE_OPTIONS: older } });
